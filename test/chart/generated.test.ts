@@ -1,0 +1,23 @@
+// `npm run generate` runs this file with --update, which rewrites the chart's files from the schemas.
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { toPolicySpec } from '../../src/kube/crd-policy.ts';
+import { toCrd } from '../../src/kube/crd.ts';
+
+const definitions = Object.values(
+  import.meta.glob('../../src/apis/*/schema.ts', { eager: true, import: 'crds' }),
+).flat();
+
+test.each([
+  ['crds', toCrd],
+  ['policies', toPolicySpec],
+])('chart/files/%s is what `npm run generate` writes', async (folder, convert) => {
+  const files = definitions
+    .map((definition) => ({ name: `${definition.plural}.${definition.group}.json`, content: convert(definition) }))
+    .filter(({ content }) => content);
+  for (const { name, content } of files) {
+    await expect(`${JSON.stringify(content, null, 2)}\n`).toMatchFileSnapshot(`../../chart/files/${folder}/${name}`);
+  }
+  const leftovers = readdirSync(`chart/files/${folder}`).filter((name) => !files.some((file) => file.name === name));
+  expect(leftovers).toEqual([]);
+});

@@ -1,0 +1,43 @@
+import { nodeCrypto } from '../lazy.ts';
+import { Budget, type Limits } from './budget.ts';
+
+export interface ContextOptions {
+  /** Random functions derive from this and the order of their calls. Without it they are truly random. */
+  readonly seed?: string;
+  /** Functions that cannot be reproduced (the clock, key generation, bcrypt) return fixed stand-ins. */
+  readonly stable?: boolean;
+  /** Throw SliceExpired instead of running longer than this. */
+  readonly sliceMs?: number;
+}
+
+/** What a template function gets as `this`: the render's budget, randomness and clock. */
+export class Context extends Budget {
+  /** Whether a function that cannot be reproduced was called. */
+  volatile = false;
+  readonly #options: ContextOptions;
+  #draws = 0;
+
+  constructor(limits?: Limits, options: ContextOptions = {}) {
+    super(limits, options.sliceMs);
+    this.#options = options;
+  }
+
+  /** Records a call that cannot be reproduced. When this returns true, the function must return a fixed stand-in. */
+  wantsStandIn(): boolean {
+    this.volatile = true;
+    return this.#options.stable === true;
+  }
+
+  /** Milliseconds since the Unix epoch. */
+  now(): number {
+    return this.wantsStandIn() ? 1e12 : Date.now();
+  }
+
+  randomBytes(count: number): Buffer {
+    this.reserve(count);
+    this.step(60 + (count >> 4));
+    const { seed } = this.#options;
+    if (seed === undefined) return nodeCrypto().randomBytes(count);
+    return nodeCrypto().createHash('shake256', { outputLength: count }).update(`${this.#draws++}:${seed}`).digest();
+  }
+}

@@ -1,0 +1,154 @@
+import { FunctionError } from '../errors.ts';
+import { isAscii, toBytes } from './bytes.ts';
+import { DICT, type GoType } from './types.ts';
+import { Float, intOf, Slice, type Value } from './value.ts';
+
+/** The Go type that a whole number in plain JSON becomes. */
+export type WholeNumbers = 'int64' | 'int' | 'float64';
+
+type JsonObject = Readonly<Record<string, unknown>>;
+
+/** Past this many remembered children, a linear search loses to converting the whole object. */
+const MAX_CHILDREN = 8;
+
+/**
+ * A map with string keys. One made from plain JSON reads through to that object and converts only what is asked
+ * for; the first write copies it, so the caller's data never changes.
+ */
+export class GoMap {
+  readonly type: GoType;
+  #entries: Map<string, Value> | undefined;
+  #json: JsonObject | undefined;
+  #numbers: WholeNumbers = 'int64';
+  /** Keys alternating with the maps and slices handed out, so that a write to one is seen by the next read. */
+  #children: Value[] | undefined;
+
+  /** `null` makes a nil map. */
+  constructor(entries: Map<string, Value> | null = new Map(), type: GoType = DICT) {
+    this.type = type;
+    this.#entries = entries ?? undefined;
+  }
+
+  static over(json: JsonObject, numbers: WholeNumbers): GoMap {
+    const map = new GoMap(null);
+    map.#json = json;
+    map.#numbers = numbers;
+    return map;
+  }
+
+  get isNil(): boolean {
+    return this.#entries === undefined && this.#json === undefined;
+  }
+
+  get isEmpty(): boolean {
+    if (this.#json === undefined) return !this.#entries?.size;
+    for (const key in this.#json) return this.#json[key] === undefined && this.size === 0;
+    return true;
+  }
+
+  get size(): number {
+    return this.entries().size;
+  }
+
+  /** The entries that take memory of their own: none while the map only reads through to JSON. */
+  get converted(): Iterable<Value> {
+    return this.#entries ? [...this.#entries.keys(), ...this.#entries.values()] : (this.#children ?? []);
+  }
+
+  get(key: string): Value | undefined {
+    return this.#json === undefined || isAscii(key) ? this.getAscii(key) : this.entries().get(key);
+  }
+
+  /** `get` for a key known to be ASCII. */
+  getAscii(key: string): Value | undefined {
+    const json = this.#json;
+    if (json === undefined) return this.#entries?.get(key);
+    const raw = json[key];
+    if (typeof raw === 'string') return toBytes(raw);
+    if (raw === undefined || typeof raw === 'function') return undefined;
+    if (typeof raw !== 'object' || raw === null) return fromPlain(raw, this.#numbers);
+    if (key === '__proto__' && !Object.hasOwn(json, key)) return undefined;
+    return this.#child(key) ?? this.#adopt(key, raw);
+  }
+
+  has(key: string): boolean {
+    return this.get(key) !== undefined;
+  }
+
+  set(key: string, value: Value): void {
+    if (this.isNil) throw new FunctionError('assignment to entry in nil map');
+    (this.entries() as Map<string, Value>).set(key, value);
+  }
+
+  delete(key: string): void {
+    (this.entries() as Map<string, Value>).delete(key);
+  }
+
+  /** In no particular order. */
+  entries(): ReadonlyMap<string, Value> {
+    const json = this.#json;
+    if (json === undefined) return this.#entries ?? new Map();
+    const entries = new Map<string, Value>();
+    for (const text of Object.keys(json)) {
+      const raw = json[text];
+      if (raw === undefined) continue;
+      const key = toBytes(text);
+      entries.set(key, (typeof raw === 'object' ? this.#child(key) : undefined) ?? fromPlain(raw, this.#numbers));
+    }
+    this.#json = this.#children = undefined;
+    return (this.#entries = entries);
+  }
+
+  /** A new array, in byte order. */
+  sortedKeys(): string[] {
+    return sortStrings([...this.entries().keys()]);
+  }
+
+  #child(key: string): Value | undefined {
+    const children = this.#children;
+    if (children === undefined) return undefined;
+    for (let index = 0; index < children.length; index += 2) {
+      if (children[index] === key) return children[index + 1];
+    }
+    return undefined;
+  }
+
+  #adopt(key: string, raw: object): Value | undefined {
+    if (this.#children !== undefined && this.#children.length >= 2 * MAX_CHILDREN) return this.entries().get(key);
+    const child = fromPlain(raw, this.#numbers);
+    if (this.#children === undefined) this.#children = [key, child];
+    else this.#children.push(key, child);
+    return child;
+  }
+}
+
+/** Sorts in place. Most maps are tiny, where an insertion sort beats the start-up cost of Array.sort. */
+export function sortStrings(strings: string[]): string[] {
+  if (strings.length > 12) return strings.sort();
+  for (let next = 1; next < strings.length; next++) {
+    const moving = strings[next] as string;
+    let index = next;
+    for (; index > 0 && (strings[index - 1] as string) > moving; index--) strings[index] = strings[index - 1] as string;
+    strings[index] = moving;
+  }
+  return strings;
+}
+
+/** The Go value of plain JSON, which may hold bigints. Maps are converted as they are read. */
+export function fromPlain(json: unknown, numbers: WholeNumbers = 'int64'): Value {
+  if (typeof json === 'string') return toBytes(json);
+  if (typeof json === 'object' && json !== null) {
+    if (!Array.isArray(json)) return GoMap.over(json as JsonObject, numbers);
+    return new Slice(json.map((item) => fromPlain(item, numbers)));
+  }
+  if (typeof json === 'boolean') return json;
+  if (typeof json === 'number' || typeof json === 'bigint') return fromNumber(json, numbers);
+  return null;
+}
+
+function fromNumber(number: number | bigint, numbers: WholeNumbers): Value {
+  if (numbers === 'float64' || (typeof number === 'number' && !Number.isInteger(number)))
+    return new Float(Number(number));
+  if (number >= 2 ** 63 || number < -(2 ** 63)) return new Float(Number(number));
+  return numbers === 'int' ? intOf(BigInt(number)) : BigInt(number);
+}

@@ -1,8 +1,15 @@
 // Bundles each entry point, so that a command loads a few files and not hundreds.
+// With --types it also writes the declarations that the published package needs.
+import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
 
 const entryPoints = ['src/cli/main.ts', 'src/index.ts', 'src/gotemplate/index.ts', 'src/engine/render/worker.ts'];
+
+// Output goes to standard error, because `npm pack` prints its result on standard output.
+const run = (program, args) => execFileSync(program, args, { stdio: ['ignore', 2, 2] });
+
+if (!existsSync('node_modules')) run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+const { build } = await import('esbuild');
 
 rmSync('dist', { recursive: true, force: true });
 await build({
@@ -19,3 +26,8 @@ await build({
   sourcemap: 'linked',
   logLevel: 'warning',
 });
+
+if (process.argv.includes('--types')) {
+  const flags = '--declaration --emitDeclarationOnly --noCheck --incremental false --outDir dist/types';
+  run(process.execPath, ['node_modules/typescript/bin/tsc', ...flags.split(' ')]);
+}

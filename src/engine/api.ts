@@ -45,6 +45,8 @@ export interface Desired<Facts> {
   /** The objects derive from a Secret, so errors and diffs hide values. */
   confidential?: boolean;
   volatile?: Rendered['volatile'];
+  /** Run again once the status is written, as the status may freeze the unit. */
+  rerunAfterStatus?: boolean;
 }
 
 /** Nothing is written or pruned: the unit failed, or has no `failure` and is frozen. */
@@ -52,11 +54,14 @@ export interface Halted<Facts> {
   halted: true;
   failure?: Failure;
   facts?: Facts;
+  /** The unit has left `strict` by freezing, so its objects lose the label that the webhook selects. */
+  unprotect?: Authority;
 }
 
 export interface ObjectReport extends ObjectRef {
   uid?: string;
   generation?: number;
+  resourceVersion?: string;
 }
 
 export interface UnitReport<Facts> {
@@ -73,7 +78,7 @@ export interface UnitReport<Facts> {
 export interface Report<Facts> {
   /** One unit, or one per selected namespace in order of name. Empty during teardown, or without `desired`. */
   units: readonly UnitReport<Facts>[];
-  /** `selects` threw. */
+  /** The owner failed as a whole: `selects` threw, or taking over from a predecessor did. */
   failure?: Failure;
   /** Objects that are no longer wanted and still there. `error` is absent while the deletion is only held or due. */
   leftovers: readonly (ObjectReport & { unit: string; error?: string })[];
@@ -101,7 +106,6 @@ export interface Controller<Owner extends KubeObject = KubeObject, Facts = unkno
   kind: Kind;
   /** Added before the first object is applied, or at once if there is no `desired`. Required to render objects. */
   finalizer?: string;
-  fieldManager?: string;
 
   /** Makes one unit per namespace that matches. Terminating namespaces never do. */
   selects?(owner: Owner): (namespace: KubeObject) => boolean;
@@ -130,6 +134,8 @@ export interface Controller<Owner extends KubeObject = KubeObject, Facts = unkno
   predecessor?: {
     /** What it recorded as rendered. */
     objects(owner: Owner): readonly (ObjectRef & { uid?: string; unit?: string })[];
+    /** Where to look for more, as its record may be capped. */
+    search?(owner: Owner): { kinds: readonly Kind[]; labelSelector: string };
     owned(owner: Owner, metadata: ObjectMeta): boolean;
     /** Its field managers, whose fields become ours. */
     managers: readonly string[];

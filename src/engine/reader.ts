@@ -24,6 +24,8 @@ export interface GetOptions extends ReadOptions {
    * Namespaces and Tenon's own kinds are best read with `kind`.
    */
   cache?: 'object' | 'kind' | 'rendered';
+  /** A resourceVersion that the answer must have reached, for an object that was just written. */
+  notOlderThan?: string;
   /** Ask the API server now; nothing is cached or watched. */
   live?: boolean;
 }

@@ -1,0 +1,44 @@
+import type { Condition, KubeObject } from '../kube/objects.ts';
+
+/** The conditions that the engine adds to any owner. Each is there only while it is true. */
+export const EngineCondition = { Suspended: 'Suspended', PruneHeld: 'PruneHeld', Contested: 'Contested' } as const;
+
+/** Well under the schema's 32,768, as a parent's outputs repeat its children's messages. */
+const LONGEST_MESSAGE = 4096;
+
+export function condition(type: string, holds: boolean, reason: string, message: string): Condition {
+  return { type, status: holds ? 'True' : 'False', reason, message };
+}
+
+export function conditionsOf(object: KubeObject): Condition[] {
+  return (object.status as { conditions?: Condition[] } | undefined)?.conditions ?? [];
+}
+
+export function shorten(message: string, longest = LONGEST_MESSAGE): string {
+  // A cut may split a surrogate pair, which the server would store as another character.
+  return Buffer.from(message.length > longest ? `${message.slice(0, longest - 1)}…` : message).toString();
+}
+
+/** A condition keeps its time for as long as its status stays. */
+export function withTimes(conditions: Condition[], owner: KubeObject): Condition[] {
+  const previous = conditionsOf(owner);
+  return conditions.map((next) => {
+    const same = previous.find(({ type, status }) => type === next.type && status === next.status);
+    return {
+      ...next,
+      message: shorten(next.message),
+      observedGeneration: next.observedGeneration ?? owner.metadata.generation,
+      lastTransitionTime: same?.lastTransitionTime ?? timestamp(),
+    };
+  });
+}
+
+export function timestamp(): string {
+  return `${new Date().toISOString().slice(0, 19)}Z`;
+}
+
+/** The first few of many messages, a line each. */
+export function firstFew(messages: readonly string[], most = 5): string {
+  const more = messages.length - most;
+  return [...messages.slice(0, most), ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
+}

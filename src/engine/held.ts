@@ -1,0 +1,91 @@
+import { identityOf, refOf } from '../kube/objects.ts';
+import type { KubeObject, ManagedFieldsEntry, ObjectMeta, ObjectRef } from '../kube/objects.ts';
+import { FIELD_MANAGER, OWNER_LABEL, readMarks, STRICT_LABEL, type Marks } from './marks.ts';
+
+/** What the engine remembers of a live object: enough to judge ownership and drift, and nothing of its content. */
+export interface Held extends ObjectRef {
+  key: string;
+  uid: string;
+  resourceVersion: string;
+  generation: number | undefined;
+  marks: Marks | undefined;
+  /** Its owner label agrees with its marks, so the watch sees it. */
+  labelled: boolean;
+  strict: boolean;
+  deleting: boolean;
+  /** Its own metadata asks to be released and not deleted. */
+  retained: boolean;
+  controllerUid: string | undefined;
+  /** Our managedFields entry's fields, as JSON, and its time. */
+  ours: string;
+  appliedAt: string | undefined;
+  /** The other entries' fields, as a JSON list. */
+  foreign: string;
+  /** Who else wrote last. */
+  lastManager: string | undefined;
+}
+
+export type Summarise = (object: KubeObject) => Held;
+
+const INTERNED_TEXTS = 5000;
+
+export function isOurEntry({ manager, operation, subresource }: ManagedFieldsEntry): boolean {
+  return manager === FIELD_MANAGER && operation === 'Apply' && !subresource;
+}
+
+/** Objects from one template have the same field sets, so each text is kept once. */
+export function createSummariser(retains: (metadata: ObjectMeta) => boolean): Summarise {
+  const texts = new Map<string, string>();
+  const intern = (text: string) => {
+    const known = texts.get(text);
+    if (known !== undefined) return known;
+    if (texts.size >= INTERNED_TEXTS) texts.clear();
+    texts.set(text, text);
+    return text;
+  };
+  return (object) => {
+    const { apiVersion, kind, metadata } = object;
+    const key = identityOf(refOf(object));
+    const marks = readMarks(object, key);
+    if (marks) marks.uid = intern(marks.uid);
+    const entries = metadata.managedFields ?? [];
+    const ours = entries.find(isOurEntry);
+    const foreign = entries.filter((entry) => entry !== ours && entry.subresource !== 'status');
+    const [latest] = foreign.toSorted((first, second) => (second.time ?? '').localeCompare(first.time ?? ''));
+    return {
+      key,
+      apiVersion,
+      kind,
+      namespace: metadata.namespace,
+      name: metadata.name,
+      uid: metadata.uid ?? '',
+      resourceVersion: metadata.resourceVersion ?? '',
+      generation: metadata.generation,
+      marks,
+      labelled: marks !== undefined && metadata.labels?.[OWNER_LABEL] === marks.uid,
+      strict: metadata.labels?.[STRICT_LABEL] !== undefined,
+      deleting: metadata.deletionTimestamp !== undefined,
+      retained: retains(metadata),
+      controllerUid: metadata.ownerReferences?.find(({ controller }) => controller)?.uid,
+      ours: intern(JSON.stringify(ours?.fieldsV1 ?? {})),
+      appliedAt: ours?.time && intern(ours.time),
+      foreign: intern(JSON.stringify(foreign.map(({ fieldsV1 = {} }) => fieldsV1))),
+      lastManager: latest?.manager,
+    };
+  };
+}
+
+/** Whether nothing that the engine judges differs between two sightings of an object. */
+export function looksTheSame(first: Held, second: Held): boolean {
+  return (
+    first === second ||
+    (first.uid === second.uid &&
+      first.ours === second.ours &&
+      first.appliedAt === second.appliedAt &&
+      first.deleting === second.deleting &&
+      first.labelled === second.labelled &&
+      first.marks?.uid === second.marks?.uid &&
+      first.marks?.unit === second.marks?.unit &&
+      first.marks?.hash === second.marks?.hash)
+  );
+}

@@ -1,0 +1,174 @@
+import { describeRef, groupOf, identityOf, isRecord, refOf } from '../kube/objects.ts';
+import type { KubeObject, ObjectMeta, ObjectRef, Resource } from '../kube/objects.ts';
+import type { Desired } from './api.ts';
+import { authorise, type Backend } from './authority.ts';
+import { digest } from './digest.ts';
+import { explainRead } from './explain.ts';
+import { Failure, Reason } from './failure.ts';
+import { compileIgnored, type IgnoredFields } from './ignored-fields.ts';
+import { MARKS_ANNOTATION, OWNER_LABEL, RECORD_ANNOTATION, says, STRICT_LABEL } from './marks.ts';
+import { groupKindOf, kindText } from './record.ts';
+
+/** A desired object that has been placed, checked and authorised. */
+export interface Wanted extends ObjectRef {
+  key: string;
+  resource: Resource;
+  /** Without the marks and the API's own labels. */
+  body: KubeObject;
+  hash: string;
+  /** Lower stages are applied first. */
+  stage: number;
+  createOnly: boolean;
+  volatile: boolean;
+}
+
+export interface WantedSet {
+  objects: Wanted[];
+  ignored?: IgnoredFields;
+  /** Set when objects were left out until a CRD of the same render is served. */
+  postponed?: Failure;
+}
+
+/** Lets a large render skip the objects that the renderer handed back unchanged. */
+export type WantedMemo = WeakMap<KubeObject, { context: string; wanted: Wanted }>;
+const MEMO_FROM = 20;
+
+const CRD = 'apiextensions.k8s.io/CustomResourceDefinition';
+const DEFAULT_STAGE = 1;
+const STAGES = new Map([
+  ['/Namespace', 0],
+  [CRD, 0],
+  ['rbac.authorization.k8s.io/RoleBinding', 2],
+  ['rbac.authorization.k8s.io/ClusterRoleBinding', 2],
+  ['/Pod', 2],
+  ['admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding', 2],
+  ['admissionregistration.k8s.io/ValidatingWebhookConfiguration', 2],
+  ['admissionregistration.k8s.io/MutatingWebhookConfiguration', 2],
+]);
+
+/** Rejects with a Failure, before anything is written, if any object is invalid or out of the owner's reach. */
+export async function resolveWanted(
+  owner: KubeObject,
+  desired: Desired<unknown>,
+  backend: Backend,
+  memo?: WantedMemo,
+): Promise<WantedSet> {
+  const { labels, annotations, ownerReference, ignoreFields = [], defaultNamespace, createOnly } = desired;
+  const ignored = ignoreFields.length > 0 ? compileIgnored(ignoreFields) : undefined;
+  const context = JSON.stringify([labels, annotations, ownerReference, ignoreFields, defaultNamespace, createOnly]);
+  const { resources, postponed } = await resolveKinds(desired.objects, backend);
+  const remembered = desired.objects.length > MEMO_FROM ? memo : undefined;
+
+  const prepare = (object: KubeObject, resource: Resource): Wanted => {
+    const volatile = desired.volatile?.objects.has(object) ?? false;
+    const known = volatile ? undefined : remembered?.get(object);
+    if (known?.context === context && known.wanted.resource === resource) return known.wanted;
+    const body = normalise(object, resource, desired);
+    const ref = refOf(body);
+    const content = volatile ? desired.volatile?.digest : (ignored?.strip(body) ?? body);
+    const wanted = {
+      ...ref,
+      key: identityOf(ref),
+      resource,
+      body,
+      hash: digest([labels, annotations, ownerReference, content]),
+      stage: STAGES.get(groupKindOf(ref)) ?? DEFAULT_STAGE,
+      createOnly: createOnly === true || says(body, 'create-only'),
+      volatile,
+    };
+    if (!volatile) remembered?.set(object, { context, wanted });
+    return wanted;
+  };
+
+  const byKey = new Map<string, Wanted>();
+  for (const object of desired.objects) {
+    const resource = resources.get(kindText(object));
+    if (!resource) continue;
+    const wanted = prepare(object, resource);
+    if ((byKey.get(wanted.key) ?? wanted).hash !== wanted.hash) throw invalid(wanted, 'is rendered twice, differently');
+    byKey.set(wanted.key, wanted);
+  }
+  const itself = byKey.get(identityOf(refOf(owner)));
+  if (itself) throw invalid(itself, 'would overwrite itself: give the rendered object another name');
+
+  const objects = [...byKey.values()];
+  const { authority } = desired;
+  if (authority?.namespace !== undefined || authority?.editKindsOnly) {
+    for (const wanted of objects) await authorise(backend, authority, 'write', wanted.resource, wanted);
+  }
+  return { objects, ignored, postponed };
+}
+
+async function resolveKinds(objects: readonly KubeObject[], backend: Backend) {
+  const resources = new Map<string, Resource | undefined>();
+  let postponed: Failure | undefined;
+  for (const object of objects) {
+    const text = kindText(object);
+    if (resources.has(text)) continue;
+    try {
+      resources.set(text, await backend.resolve(object));
+    } catch (error) {
+      const failure = explainRead(error);
+      if (!objects.some((other) => defines(other, object))) throw failure;
+      resources.set(text, undefined);
+      postponed = failure;
+    }
+  }
+  return { resources, postponed };
+}
+
+function defines(crd: KubeObject, { apiVersion, kind }: KubeObject): boolean {
+  const spec = crd.spec as { group?: unknown; names?: { kind?: unknown } } | null | undefined;
+  return groupKindOf(crd) === CRD && spec?.group === groupOf(apiVersion) && spec.names?.kind === kind;
+}
+
+function invalid(ref: ObjectRef, problem: string): Failure {
+  return new Failure(Reason.InvalidObject, `${describeRef(ref)} ${problem}`);
+}
+
+/** An object copied from the cluster brings these along; `uid` and `resourceVersion` would become preconditions. */
+const SERVER_METADATA = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+];
+const RESERVED_KEYS = new Set([OWNER_LABEL, STRICT_LABEL, MARKS_ANNOTATION, RECORD_ANNOTATION]);
+
+function normalise(object: KubeObject, resource: Resource, desired: Desired<unknown>): KubeObject {
+  const metadata: ObjectMeta & Record<string, unknown> = { ...object.metadata };
+  for (const field of SERVER_METADATA) if (field in metadata) delete metadata[field];
+  if (desired.ownerReference && 'ownerReferences' in metadata) delete metadata.ownerReferences;
+  metadata.namespace = resource.namespaced ? metadata.namespace || desired.defaultNamespace : undefined;
+  const body = { ...object, metadata };
+  if (resource.namespaced && typeof metadata.namespace !== 'string') {
+    throw invalid({ ...refOf(body), namespace: undefined }, 'needs metadata.namespace to be a string; quote it');
+  }
+  for (const field of ['labels', 'annotations'] as const) {
+    const entries = textEntries(body, `metadata.${field}`, metadata[field]);
+    const kept = entries.filter(([key]) => !RESERVED_KEYS.has(key));
+    metadata[field] = kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  }
+  return resource.group === '' && resource.kind === 'Secret' && 'stringData' in body ? withoutStringData(body) : body;
+}
+
+function textEntries(body: KubeObject, path: string, map: unknown): [string, string][] {
+  if (map === undefined || map === null) return [];
+  if (!isRecord(map)) throw invalid(refOf(body), `needs ${path} to be a mapping`);
+  return Object.entries(map).map(([key, value]) => {
+    if (typeof value === 'string' || value === null) return [key, value ?? ''];
+    throw invalid(refOf(body), `needs ${path}.${key} to be a string; quote it`);
+  });
+}
+
+/** The server does not track `stringData` in managedFields, so drift there would go unseen. */
+function withoutStringData({ stringData, ...secret }: KubeObject): KubeObject {
+  const encoded = textEntries(secret, 'stringData', stringData).map(
+    ([key, text]) => [key, Buffer.from(text).toString('base64')] as const,
+  );
+  return { ...secret, data: Object.fromEntries([...textEntries(secret, 'data', secret.data), ...encoded]) };
+}

@@ -200,7 +200,8 @@ const instanceSpec = z.object({
     .object({ name: nonEmpty.max(253) })
     .describe("A ServiceAccount in the instance's namespace, as which parameter sources are read.")
     .optional(),
-  parameters: listMap(givenParameter, 'name').optional(),
+  // The API server accepts the rules' estimated cost only for a bounded list.
+  parameters: listMap(givenParameter, 'name').max(10_000).optional(),
 });
 
 const resolvedParameter = z.object({

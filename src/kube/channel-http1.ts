@@ -1,11 +1,6 @@
-import { Agent, request, type ClientRequestArgs } from 'node:http';
+import { Agent, request } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Channel, Outgoing, Receiver } from './channel.ts';
-
-/** Agents may be given their sockets by callback, which Node's types leave out. */
-interface Dialing {
-  createConnection(options: ClientRequestArgs, done: (error: unknown, socket?: Socket) => void): void;
-}
 
 /** For `kubectl proxy` and gateways without HTTP/2: a kept-alive socket for each request under way. */
 export class Http1Channel implements Channel {
@@ -18,8 +13,8 @@ export class Http1Channel implements Channel {
   constructor(host: string, dial: () => Promise<Socket>, onClose: () => void) {
     this.#host = host;
     this.#onClose = onClose;
-    (this.#agent as Agent & Dialing).createConnection = (_options, done) => {
-      dial().then((socket) => done(null, socket), done);
+    this.#agent.createConnection = (_options, done) => {
+      dial().then((socket) => done?.(null, socket), done as (error: Error) => void);
       return undefined;
     };
   }

@@ -5,7 +5,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { toError } from './errors.ts';
 import { runExecPlugin } from './exec-plugin.ts';
 import { bearer, FILE_LIFETIME_MS, IdentitySource, type Identity } from './identity.ts';
-import { readContext, type KubeContext, type Located, type UserEntry } from './kubeconfig.ts';
+import { readContext, type ClusterEntry, type KubeContext, type Located, type UserEntry } from './kubeconfig.ts';
 import { chooseProxy, parseAddress } from './proxy.ts';
 
 export interface Credentials {
@@ -93,12 +93,11 @@ async function readIdentity(user: Located<UserEntry>): Promise<Identity> {
   return { authorization: bearer(token) ?? basic, cert, key, expiresAt: Date.now() + FILE_LIFETIME_MS };
 }
 
-async function readPem<Field extends string>(
-  entry: Located<Partial<Record<NoInfer<Field | `${Field}-data`>, string>>>,
-  field: Field,
-): Promise<string | undefined> {
-  const data: string | undefined = entry[`${field}-data`];
-  const path: string | undefined = entry[field];
+type PemField = 'certificate-authority' | 'client-certificate' | 'client-key';
+
+async function readPem(entry: Located<ClusterEntry & UserEntry>, field: PemField): Promise<string | undefined> {
+  const data = entry[`${field}-data`];
+  const path = entry[field];
   if (data) return Buffer.from(data, 'base64').toString();
   return path ? readReferenced(entry.directory, path, `the ${field}`) : undefined;
 }

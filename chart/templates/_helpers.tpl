@@ -91,3 +91,8 @@ clientConfig:
     path: {{ last . }}
   {{- end }}
 {{- end }}
+
+{{/* Like tenon.metadata, with more labels. Takes (list $ suffix labels). */}}
+{{- define "tenon.labelledMetadata" -}}
+{{- merge (include "tenon.metadata" (initial .) | fromYaml) (dict "metadata" (dict "labels" (last .))) | toYaml }}
+{{- end }}

@@ -1,0 +1,83 @@
+import { AliasAllowance } from '../gotemplate/yaml/construct.ts';
+import { decodeYaml } from '../gotemplate/yaml/decode.ts';
+import { YamlError } from '../gotemplate/yaml/error.ts';
+import { parseJson } from './json.ts';
+import {
+  contentStart,
+  countLineBreaks,
+  type DocumentText,
+  lineAt,
+  ManifestError,
+  splitDocuments,
+} from './manifest-stream.ts';
+import { isRecord } from './objects.ts';
+
+export { ManifestError };
+
+export type Manifest = Record<string, unknown>;
+
+export interface ManifestDocument {
+  object: Manifest;
+  /** Counted from 1. The items of a List share its number and line. */
+  document: number;
+  line: number;
+}
+
+/** The objects of a YAML or JSON stream as kubectl reads them, with Lists replaced by their items. */
+export function parseManifests(text: string): Manifest[] {
+  const allowance = new AliasAllowance();
+  return [...splitDocuments(text)].flatMap((document) => decodeDocument(text, document, allowance));
+}
+
+/** `parseManifests`, with where each object stands. */
+export function parseDocuments(text: string): ManifestDocument[] {
+  const allowance = new AliasAllowance();
+  let line = 1;
+  let counted = 0;
+  return [...splitDocuments(text)].flatMap((document) => {
+    line += countLineBreaks(text, counted, (counted = contentStart(document)));
+    return decodeDocument(text, document, allowance).map((object) => ({ object, document: document.number, line }));
+  });
+}
+
+/** The first document's value, of any type, as Helm reads a values file. An empty text gives null. */
+export function parseYaml(text: string): unknown {
+  try {
+    return decodeYaml(text);
+  } catch (error) {
+    throw error instanceof YamlError ? new ManifestError(error.problem, 1, error.line) : error;
+  }
+}
+
+export function decodeDocument(stream: string, document: DocumentText, allowance: AliasAllowance): Manifest[] {
+  let value: unknown;
+  try {
+    value = document.format === 'json' ? parseJson(document.text) : decodeYaml(asLines(document.text), allowance);
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    throw new ManifestError(error.problem, document.number, lineAt(stream, document.start) + error.line - 1);
+  }
+  if (value === null) return [];
+  return objectsIn(value, (problem) => {
+    throw new ManifestError(problem, document.number, lineAt(stream, contentStart(document)));
+  });
+}
+
+/** Kubernetes reads a stream by lines, so the last one always has its break. */
+function asLines(text: string): string {
+  const lines = text.includes('\r') ? text.replaceAll('\r\n', '\n') : text;
+  return lines.endsWith('\n') ? lines : `${lines}\n`;
+}
+
+function objectsIn(value: unknown, refuse: (problem: string) => never): Manifest[] {
+  if (!isRecord(value)) return refuse('expected a mapping with apiVersion, kind and metadata');
+  const { apiVersion, kind, items } = value;
+  const isList = kind === 'List' || (typeof kind === 'string' && kind.endsWith('List') && items !== undefined);
+  if (!isList) return [value];
+  if (items != null && !Array.isArray(items)) return refuse('the items of a List must be a list');
+  return (items ?? []).flatMap((item: unknown) => {
+    // The API server leaves the kind off the items of a list such as ConfigMapList.
+    const inherits = kind !== 'List' && isRecord(item) && !item.kind && !item.apiVersion;
+    return objectsIn(inherits ? { ...item, apiVersion, kind: kind.slice(0, -'List'.length) } : item, refuse);
+  });
+}

@@ -1,4 +1,4 @@
-|| this.#text.charCodeAt(this.#offset) !== COLON) throw// Reads the YAML that manifests are usually written in, in one pass and straight to JSON values: block collections,
+// Reads the YAML that manifests are usually written in, in one pass and straight to JSON values: block collections,
 // one-line scalars and flow collections, literal blocks and comments. On anything else, errors included, it gives up
 // and leaves the document to the full reader.
 import { jsonInteger, setOwn } from './json-values.ts';
@@ -135,7 +135,7 @@ class QuickReader {
   #mapping(firstKey: string, depth: number): Record<string, unknown> {
     const column = this.#column;
     const mapping = {};
-    for (let key = firstKey; ; ) {
+    for (let key = firstKey; ;) {
       const first = this.#skipSpaces();
       let value: unknown = null;
       if (first !== NEWLINE && first !== HASH) value = this.#inlineValue(first, column, depth);
@@ -207,7 +207,9 @@ class QuickReader {
     }
     this.#offset = end + 1;
     if (!escaped) return text.slice(start + 1, end);
-    return quote === SINGLE_QUOTE ? text.slice(start + 1, end).replaceAll("''", "'") : unescape(text.slice(start, end + 1));
+    return quote === SINGLE_QUOTE
+      ? text.slice(start + 1, end).replaceAll("''", "'")
+      : unescape(text.slice(start, end + 1));
   }
 
   #literal(parentColumn: number): string {
@@ -256,7 +258,7 @@ class QuickReader {
       const value = this.#flowValue(depth);
       if (Array.isArray(collection)) collection.push(value);
       else {
-        if (typeof value !== 'string' || this.#skipSpaces() !== COLON) throw GIVE_UP;
+        if (typeof value !== 'string' || this.#text.charCodeAt(this.#offset) !== COLON) throw GIVE_UP;
         if (this.#offset++ - start > MAX_KEY_LENGTH) throw GIVE_UP;
         setOwn(collection, value, this.#flowValue(depth));
       }

@@ -50,7 +50,9 @@ export interface ControlPlane {
 /** Starts etcd, kube-apiserver and kube-controller-manager on loopback, with no nodes. */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
   const programs = await findPrograms(options);
+  options.signal?.throwIfAborted();
   const workspace = new Workspace(options);
+  options.signal?.addEventListener('abort', () => void workspace.close());
   try {
     const plane = await configure(workspace, programs, options);
     options.report?.('Starting etcd, kube-apiserver and kube-controller-manager');
@@ -160,17 +162,17 @@ async function configure(workspace: Workspace, programs: Programs, options: Cont
     etcd: server('etcd', etcdFlags, () => answers(`${etcdUrl}/health`)),
     apiServer: server('kube-apiserver', apiServerFlags, () => apiAnswers('/readyz')),
     controllerManager: server('kube-controller-manager', controllerFlags, rolesAggregated),
-    kubectl: runner(programs.kubectl, env),
-    helm: runner(programs.helm, env),
+    kubectl: runner(programs.kubectl, env, options.signal),
+    helm: runner(programs.helm, env, options.signal),
     writeKubeconfig,
     stop: () => workspace.close(),
   } satisfies ControlPlane;
 }
 
-function runner(program: string, env: NodeJS.ProcessEnv): Runner {
+function runner(program: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Runner {
   return (args, { input } = {}) =>
     new Promise((resolve, reject) => {
-      const child = execFile(program, args, { env, maxBuffer: 256 << 20 }, (error, stdout, stderr) =>
+      const child = execFile(program, args, { env, signal, maxBuffer: 256 << 20 }, (error, stdout, stderr) =>
         error ? reject(new Error(stderr.trim() || stdout.trim() || error.message)) : resolve(stdout),
       );
       // A program that fails before reading its input says why itself.

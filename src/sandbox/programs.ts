@@ -16,10 +16,13 @@ export type Programs = Record<(typeof NAMES)[number], string>;
 export interface ProgramOptions {
   env?: NodeJS.ProcessEnv;
   report?: (message: string) => void;
+  /** Stops whatever has been started. */
+  signal?: AbortSignal;
 }
 
 /** Looks in KUBEBUILDER_ASSETS and PATH; if they lack any, uses a cache that is filled once from conda-forge. */
-export async function findPrograms({ env = process.env, report = () => {} }: ProgramOptions = {}): Promise<Programs> {
+export async function findPrograms(options: ProgramOptions = {}): Promise<Programs> {
+ const { env = process.env, report, signal } = options;
   const requested = env.TENON_KUBERNETES_VERSION;
   if (requested && !/^1\.\d+(\.\d+)?$/.test(requested)) {
     throw new Error(`TENON_KUBERNETES_VERSION is "${requested}"; give a version such as 1.33 or ${KUBERNETES_VERSION}`);
@@ -39,8 +42,8 @@ export async function findPrograms({ env = process.env, report = () => {} }: Pro
           'or install micromamba (https://mamba.readthedocs.io), mamba or conda, and they are downloaded for you',
       );
     }
-    report(`Downloading Kubernetes ${version}, etcd and Helm from conda-forge into ${cache} (needed once)`);
-    await download(installer, version, cache, env);
+    report?.(`Downloading Kubernetes ${version}, etcd and Helm from conda-forge into ${cache} (needed once)`);
+    await download(installer, version, cache, { env, signal });
   }
   const cached = locate([...assets, join(cache, 'bin')]);
   if (!cached.programs)
@@ -55,7 +58,7 @@ function locate(directories: string[]): { programs?: Programs; missing: string[]
 }
 
 /** Installs beside the cache and then renames, so that an interrupted or concurrent download cannot spoil it. */
-async function download(installer: string, version: string, cache: string, env: NodeJS.ProcessEnv): Promise<void> {
+async function download(installer: string, version: string, cache: string, { env, signal }: ProgramOptions): Promise<void> {
   await mkdir(dirname(cache), { recursive: true });
   const staging = await mkdtemp(`${cache}.partial-`);
   const prefix = join(staging, 'prefix');
@@ -63,7 +66,7 @@ async function download(installer: string, version: string, cache: string, env: 
   const args = ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', ...packages];
   try {
     // The installer draws its own progress, on standard error.
-    const [code] = (await once(spawn(installer, args, { env, stdio: ['ignore', 2, 2] }), 'exit')) as [number | null];
+    const [code] = (await once(spawn(installer, args, { env, signal, stdio: ['ignore', 2, 2] }), 'exit')) as [number | null];
     if (code !== 0) {
       throw new Error(
         `${installer} could not install ${packages.join(' ')} from conda-forge; its reason is above. ` +
@@ -74,6 +77,6 @@ async function download(installer: string, version: string, cache: string, env: 
       if (!existsSync(cache)) throw error;
     });
   } finally {
-    await rm(staging, { recursive: true, force: true });
+    await rm(staging, { recursive: true, force: true, maxRetries: 5 });
   }
 }

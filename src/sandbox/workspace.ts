@@ -24,6 +24,7 @@ export class Workspace {
   readonly #running = new Map<ChildProcess, Promise<void>>();
   readonly #reaper;
   readonly #reaped;
+  #closed = false;
 
   constructor({ keepFiles = false } = {}) {
     this.#reaper = spawn('/bin/sh', ['-c', REAPER, 'tenon-reaper', keepFiles ? '' : this.directory], {
@@ -35,7 +36,7 @@ export class Workspace {
 
   /** Runs a command in the background. `exited` resolves when it ends or fails to start. */
   launch({ program, args, env }: Command, logFile: string): { child: ChildProcess; exited: Promise<void> } {
-    if (this.#reaper.stdin.writableEnded) throw new Error('the sandbox has been stopped');
+    if (this.#closed) throw new Error('the sandbox has been stopped');
     const log = openSync(logFile, 'a');
     // Detached, so that Ctrl-C reaches only the parent, which stops things in order.
     const child = spawn(program, args, { env, cwd: this.directory, detached: true, stdio: ['ignore', log, log] });
@@ -50,6 +51,7 @@ export class Workspace {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     for (const child of this.#running.keys()) child.kill('SIGKILL');
     await Promise.all(this.#running.values());
     this.#reaper.stdin.end();

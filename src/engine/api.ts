@@ -113,6 +113,8 @@ export interface Controller<Owner extends KubeObject = KubeObject, Facts = unkno
   desired?(context: DesireContext<Owner>): Promise<Desired<Facts> | Halted<Facts>>;
   /** The whole status, or undefined to leave it. Its reads wake only itself. */
   status?(context: StatusContext<Owner, Facts>): Promise<Status | undefined>;
+  /** After how many milliseconds to work a status out again, when no watch would tell that it is outdated. */
+  recheckAfter?(status: Status): number | undefined;
 
   /** Why teardown may not start (`before`), or the finalizer not go yet (`after`). Its reads wake the teardown. */
   holdTeardown?(context: Context<Owner>, when: 'before' | 'after'): Promise<string | undefined>;
@@ -128,8 +130,11 @@ export interface Controller<Owner extends KubeObject = KubeObject, Facts = unkno
   refusesAdoption?(owner: Owner, existing: KubeObject): string | undefined;
   /** Whether an existing object names this owner, so that it may adopt it though untrusted. */
   invites?(owner: Owner, metadata: ObjectMeta): boolean;
+  howToInvite?(owner: Owner): string;
   /** Turns the deletion brake on. Owners are judged together with all that give the same subject. */
   brakeSubject?(owner: Owner): ObjectRef;
+  /** How many objects its status says it holds, for the brake to weigh while they are not watched. */
+  weight?(owner: Owner): number;
   /** Taking over from the operator that this API comes from. */
   predecessor?: {
     /** What it recorded as rendered. */

@@ -35,7 +35,7 @@ export interface Sighting {
   /** The object as it was when last found right. */
   verified?: Held;
   /** Undefined when that owner is gone. */
-  holderOf(marks: Marks): Holder | undefined;
+  holderOf(marks: Marks, live: Held): Holder | undefined;
 }
 
 export type Step =
@@ -54,12 +54,18 @@ export function decide(wanted: Wanted, sighting: Sighting, claimant: Claimant): 
     if (!hasDrifted(wanted, live, sighting.verified, claimant)) return { action: 'keep' };
     return { action: wanted.createOnly ? 'leave' : 'repair' };
   }
-  const holder = live.marks && sighting.holderOf(live.marks);
-  if (live.marks && holder) return contest(wanted, live.marks, holder, claimant);
-  if (wanted.createOnly) return { action: 'leave' };
+  const holder = live.marks && sighting.holderOf(live.marks, live);
+  const unowned: Step = { action: wanted.createOnly ? 'leave' : 'adopt' };
+  const step = live.marks && holder ? contest(wanted, live.marks, holder, claimant) : unowned;
+  if (step.action !== 'adopt') return step;
   if (!existing) return { action: 'inspect' };
-  const objection = objectionToAdopting(existing, claimant);
-  return objection ? refuse(wanted, Reason.Refused, objection) : { action: 'adopt' };
+  const objection = claimant.controller.refusesAdoption?.(claimant.owner, existing);
+  if (objection) return refuse(wanted, Reason.Refused, `already exists: ${objection}`);
+  const { owner, controller, desired } = claimant;
+  if (holder || !desired.untrusted || controller.invites?.(owner, existing.metadata)) return step;
+  const rule = 'an owner outside the trusted namespaces adopts only an object that names it';
+  const advice = controller.howToInvite?.(owner) ?? 'Delete it';
+  return refuse(wanted, Reason.Refused, `already exists, and ${rule}. ${advice}`);
 }
 
 function refuse(wanted: Wanted, reason: string, text: string): Step {
@@ -76,13 +82,6 @@ function contest(wanted: Wanted, marks: Marks, holder: Holder, { owner, desired,
   if (outranks && !wanted.createOnly) return { action: 'adopt' };
   if (desired.createOnly) return { action: 'leave' };
   return refuse(wanted, Reason.Conflict, `belongs to ${describeOwner(marks.owner)}; it passes to this owner when that one lets go`);
-}
-
-function objectionToAdopting(existing: KubeObject, { owner, controller, desired }: Claimant): string | undefined {
-  const objection = controller.refusesAdoption?.(owner, existing);
-  if (objection) return `already exists: ${objection}`;
-  if (!desired.untrusted || controller.invites?.(owner, existing.metadata)) return undefined;
-  return 'already exists, and an owner outside the trusted namespaces adopts only an object that names it';
 }
 
 function hasDrifted(wanted: Wanted, live: Held, verified: Held | undefined, claimant: Claimant): boolean {

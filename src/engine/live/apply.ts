@@ -1,0 +1,90 @@
+import { identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
+import { inParallel } from '../../kube/queue.ts';
+import { firstFew } from '../conditions.ts';
+import { explainWrite } from '../explain.ts';
+import { Failure, Reason } from '../failure.ts';
+import type { Wanted } from '../wanted.ts';
+import { converge, isFiledUnder, stepFor, verify, type Pass, type Result, type Target } from './converge.ts';
+import { PARALLEL_WRITES } from './runtime.ts';
+
+export interface Applied {
+  failure?: Failure;
+  waitsForSiblings: boolean;
+  waitMs?: number;
+}
+
+const AMENDMENT_MANAGER = 'tenon-amendments';
+
+/** Applies what differs, in order, and goes on past a failure with whatever does not depend on it. */
+export async function applyTargets(pass: Pass, targets: readonly Target[]): Promise<Applied> {
+  const results = new Map<Target, Result>();
+  const blocked = new Set<string>();
+  let refusedByRbac = false;
+  for (const batch of batchesOf(pass, targets)) {
+    await inParallel(batch.targets, PARALLEL_WRITES, async (target) => {
+      // A missing rule is found by the first create, and then what was rendered before stays as it was.
+      if ((refusedByRbac && !batch.creates) || prerequisitesOf(target.wanted).some((key) => blocked.has(key))) return;
+      const result = await converge(pass, target);
+      if (result === 'done') return;
+      results.set(target, result);
+      if (result instanceof Failure || !target.shelf.get(target.wanted)) blocked.add(target.wanted.key);
+      if (result instanceof Failure && result.reason === Reason.Forbidden && batch.creates) refusedByRbac = true;
+    });
+  }
+  const unfinished = results.size === 0 ? [] : targets.map((target) => results.get(target));
+  const waits = unfinished.filter((result) => typeof result === 'number');
+  return {
+    failure: combine(unfinished.filter((result) => result instanceof Failure)),
+    waitsForSiblings: unfinished.includes('siblings'),
+    waitMs: waits.length > 0 ? waits.reduce((least, wait) => Math.min(least, wait)) : undefined,
+  };
+}
+
+/** What needs a request, by stage, and within a stage creates first. */
+function batchesOf(pass: Pass, targets: readonly Target[]): { creates: boolean; targets: Target[] }[] {
+  const isRight = (target: Target) => {
+    const live = target.shelf.get(target.wanted);
+    if (!live || target.claim.busy || stepFor(pass, target, live).action !== 'keep') return false;
+    verify(target.claim, live);
+    return isFiledUnder(pass.unit, live);
+  };
+  const due = new Set(targets.filter((target) => !isRight(target)));
+  // Keys and certificates of one render belong together, so none is replaced alone.
+  if ([...due].some(({ wanted }) => wanted.volatile)) {
+    for (const target of targets) if (target.wanted.volatile) due.add(Object.assign(target, { force: true }));
+  }
+  const batches: { creates: boolean; targets: Target[] }[] = [];
+  for (const target of due) {
+    const creates = !target.shelf.get(target.wanted);
+    (batches[target.wanted.stage * 2 + (creates ? 0 : 1)] ??= { creates, targets: [] }).targets.push(target);
+  }
+  return batches.filter(Boolean);
+}
+
+/** Nothing goes into a namespace, or binds a role, that its owner wanted and did not get. */
+function prerequisitesOf({ namespace, body, resource }: Wanted): string[] {
+  const keys = namespace ? [identityOf({ apiVersion: 'v1', kind: 'Namespace', name: namespace })] : [];
+  const role = body.roleRef as { kind: string; name: string } | null | undefined;
+  if (!role || resource.group !== 'rbac.authorization.k8s.io') return keys;
+  return [...keys, identityOf({ ...role, apiVersion: body.apiVersion, namespace: role.kind === 'Role' ? namespace : undefined })];
+}
+
+export function combine(failures: readonly Failure[]): Failure | undefined {
+  const [first] = failures;
+  if (!first || failures.length === 1) return first;
+  return new Failure(first.reason, firstFew(failures.map(({ message }) => message)), { retry: true });
+}
+
+/** Sets fields on an object that Tenon does not own, and never creates it. */
+export async function amend({ runtime }: Pass, account: string, amendment: KubeObject): Promise<Failure | undefined> {
+  try {
+    const resource = await runtime.discovery.resolve(amendment);
+    const client = runtime.sources.clientFor(account);
+    const existing = await client.get(resource, amendment.metadata, { metadataOnly: true });
+    const metadata = { ...amendment.metadata, uid: existing?.metadata.uid };
+    if (existing) await client.apply(resource, { ...amendment, metadata }, { fieldManager: AMENDMENT_MANAGER, metadataOnly: true });
+    return undefined;
+  } catch (error) {
+    return explainWrite(error, refOf(amendment));
+  }
+}

@@ -1,0 +1,118 @@
+import { UnknownKindError } from '../../kube/discovery.ts';
+import { isStatus } from '../../kube/errors.ts';
+import { refOf, type KubeObject, type ObjectRef, type Resource } from '../../kube/objects.ts';
+import { groupOf } from '../../kube/objects.ts';
+import { explainRead, explainWrite, WRITE_VERBS } from '../explain.ts';
+import type { Failure } from '../failure.ts';
+import { RECORD_ANNOTATION } from '../marks.ts';
+import { addToRecord, formatRecord, groupKindOf, parseKindText } from '../record.ts';
+import { placeOf, type Shelf } from './inventory.ts';
+import type { Runtime } from './runtime.ts';
+import type { Owner } from './state.ts';
+
+/** Not the manager that rendered objects have: an owner may itself be one. */
+const RECORD_MANAGER = 'tenon-inventory';
+
+/** Finds the shelf that each object belongs on, and adds it to the owner's record. */
+export async function shelvesFor(
+  runtime: Runtime,
+  owner: Owner,
+  account: string,
+  objects: readonly (ObjectRef & { resource: Resource })[],
+): Promise<Shelf[]> {
+  const clusterWide = new Map<Resource, Shelf | undefined>();
+  const shelves: Shelf[] = [];
+  try {
+    for (const object of objects) {
+      const { resource } = object;
+      if (!clusterWide.has(resource)) {
+        const shelf = await runtime.inventory.cluster(owner.shelves, account, resource);
+        clusterWide.set(resource, shelf);
+        if (shelf) addToRecord(owner.record, resource);
+      }
+      let shelf = clusterWide.get(resource);
+      if (!shelf) {
+        shelf = await runtime.inventory.place(owner.shelves, account, resource, placeOf(resource, object));
+        addToRecord(owner.record, resource, shelf.place);
+      }
+      shelves.push(shelf);
+    }
+  } catch (error) {
+    throw explainRead(error, WRITE_VERBS);
+  }
+  return shelves;
+}
+
+/** Opens a shelf for everything in the record, and returns what kept any shut. */
+export async function openRecordedShelves(runtime: Runtime, owner: Owner, account: string): Promise<Failure[]> {
+  const { inventory, discovery } = runtime;
+  const failures: Failure[] = [];
+  const note = (error: unknown) => {
+    // Objects do not outlive the last version of their kind.
+    if (!(error instanceof UnknownKindError)) failures.push(explainRead(error, WRITE_VERBS));
+  };
+  for (const kind of owner.record.kinds.map(parseKindText)) {
+    try {
+      const resource = await discovery.resolve(kind).catch(() => discovery.preferred(groupOf(kind.apiVersion), kind.kind));
+      if (await inventory.cluster(owner.shelves, account, resource)) continue;
+      const home = owner.object.metadata.namespace;
+      const places = owner.record.places[groupKindOf(kind)] ?? (resource.namespaced && home ? [home] : []);
+      if (places.length === 0) await runtime.sources.clientFor(account).list(resource, { fieldSelector: 'metadata.name=-' });
+      for (const place of places) await inventory.place(owner.shelves, account, resource, place).catch(note);
+    } catch (error) {
+      note(error);
+    }
+  }
+  return failures;
+}
+
+export function recordIsSaved(owner: Owner): boolean {
+  const { finalizer } = owner.controller;
+  const expected = owner.controller.desired ? formatRecord(owner.record) : '';
+  if (owner.cacheIsBehind && owner.written.annotation !== undefined) return owner.written.annotation === expected;
+  const { finalizers, annotations } = owner.object.metadata;
+  return !finalizer || (finalizers?.includes(finalizer) === true && (annotations?.[RECORD_ANNOTATION] ?? '') === expected);
+}
+
+/** Resolves once the finalizer and the record, as it is now, are on the owner. Units share one write. */
+export async function saveRecord(runtime: Runtime, owner: Owner): Promise<void> {
+  while (!recordIsSaved(owner)) {
+    if (!owner.recordWrite) return (owner.recordWrite = writeRecord(runtime, owner).finally(() => (owner.recordWrite = undefined)));
+    await owner.recordWrite;
+  }
+}
+
+async function writeRecord({ client }: Runtime, owner: Owner): Promise<void> {
+  const { apiVersion, kind, name, namespace } = refOf(owner.object);
+  const annotation = owner.controller.desired ? formatRecord(owner.record) : '';
+  const annotations = annotation ? { [RECORD_ANNOTATION]: annotation } : undefined;
+  const metadata = { name, namespace, uid: owner.uid, finalizers: [owner.controller.finalizer!], annotations };
+  try {
+    const options = { fieldManager: RECORD_MANAGER, metadataOnly: true };
+    noteWrite(owner, await client.apply(owner.resource, { apiVersion, kind, metadata }, options), { annotation });
+  } catch (error) {
+    throw explainWrite(error, refOf(owner.object));
+  }
+}
+
+export function noteWrite(owner: Owner, answer: KubeObject, written: Omit<Owner['written'], 'resourceVersion'>): void {
+  const resourceVersion = Math.max(Number(answer.metadata.resourceVersion), owner.written.resourceVersion);
+  owner.written = { ...(owner.cacheIsBehind ? owner.written : {}), ...written, resourceVersion };
+}
+
+export async function removeFinalizer({ client }: Runtime, owner: Owner): Promise<void> {
+  const { finalizer } = owner.controller;
+  const index = owner.object.metadata.finalizers?.indexOf(finalizer ?? '') ?? -1;
+  if (index < 0) return;
+  const path = `/metadata/finalizers/${index}`;
+  const patch = [
+    { op: 'test', path: '/metadata/uid', value: owner.uid },
+    { op: 'test', path, value: finalizer },
+    { op: 'remove', path },
+  ];
+  try {
+    await client.patch(owner.resource, owner.object.metadata, 'json', patch, { fieldManager: RECORD_MANAGER, metadataOnly: true });
+  } catch (error) {
+    if (!isStatus(error, 404)) throw error;
+  }
+}

@@ -1,0 +1,158 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Client } from '../../kube/client.ts';
+import type { KubeObject, Resource } from '../../kube/objects.ts';
+import type { Priority } from '../../kube/queue.ts';
+import { WatchCache } from '../../kube/watch-cache.ts';
+import { compareByName, listFilter } from '../listing.ts';
+import type { Index, ListOptions } from '../reader.ts';
+
+export interface SourceScope {
+  namespace?: string;
+  name?: string;
+  labelSelector?: string;
+}
+
+export interface Subscriber {
+  onChange(priority: Priority): void;
+  specOnly: boolean;
+  matches?(object: KubeObject): boolean;
+}
+
+export type Listener = (now: KubeObject | undefined, before: KubeObject | undefined) => void;
+
+/** One change that wakes more than this many is bulk work. */
+const FRESH_WAKES = 8;
+const EVERYTHING = '';
+const byNamespace: Index<KubeObject> = ({ metadata }) => [metadata.namespace ?? ''];
+const byKey: Index<KubeObject> = ({ metadata }) => [cacheKey(metadata)];
+
+export const cacheKey = ({ namespace, name }: { namespace?: string; name: string }) => `${namespace ?? ''}/${name}`;
+
+/** Sets of values by key, with no empty set kept. */
+export class Groups<Value> {
+  readonly #sets = new Map<string, Set<Value>>();
+
+  get(key: string): ReadonlySet<Value> | undefined {
+    return this.#sets.get(key);
+  }
+
+  add(key: string, value: Value): void {
+    this.#sets.set(key, (this.#sets.get(key) ?? new Set<Value>()).add(value));
+  }
+
+  delete(key: string, value: Value): void {
+    const set = this.#sets.get(key);
+    if (set?.delete(value) && set.size === 0) this.#sets.delete(key);
+  }
+}
+
+/** A watch cache of whole objects, indexed so that a read and a wake-up cost only what they match. */
+export class Source {
+  readonly cache: WatchCache<KubeObject>;
+  readonly listeners = new Set<Listener>();
+  /** The highest resourceVersion seen. */
+  newest = 0;
+  readonly #indexes = new Map<Index<KubeObject>, Groups<KubeObject>>();
+  readonly #labelIndexes = new Map<string, Index<KubeObject>>();
+  readonly #subscribers = new Map<Index<KubeObject> | undefined, Groups<Subscriber>>();
+  #sorted: KubeObject[] | undefined;
+  #snapshot: readonly KubeObject[] | undefined;
+
+  constructor(client: Client, resource: Resource, scope: SourceScope, hooks: { keep(object: KubeObject): KubeObject; onState(): void }) {
+    this.cache = new WatchCache<KubeObject>(client, resource, {
+      ...scope,
+      transform: (object) => hooks.keep(object),
+      onChange: (_key, now, before) => this.#changed(now, before),
+      onState: () => hooks.onState(),
+    });
+  }
+
+  /** Both return how to unsubscribe. */
+  subscribeToObject(key: string, subscriber: Subscriber): () => void {
+    return this.#subscribe(byKey, key, subscriber);
+  }
+
+  subscribeToList(options: ListOptions<KubeObject>, subscriber: Subscriber): () => void {
+    const index = this.#narrowest(options);
+    return this.#subscribe(index?.by, index?.value ?? EVERYTHING, { ...subscriber, matches: listFilter(options) });
+  }
+
+  list(options: ListOptions<KubeObject>): readonly KubeObject[] {
+    const index = this.#narrowest(options);
+    const matches = listFilter(options);
+    if (index) return [...(this.#index(index.by).get(index.value) ?? [])].filter(matches).sort(compareByName);
+    this.#sorted ??= [...this.cache.values()].sort(compareByName);
+    this.#snapshot ??= this.#sorted.slice();
+    return options.selector ? this.#snapshot.filter(matches) : this.#snapshot;
+  }
+
+  #narrowest({ index, selector, namespace }: ListOptions<KubeObject>): ListOptions<KubeObject>['index'] {
+    if (index) return index;
+    if (namespace) return { by: byNamespace, value: namespace };
+    const [label, value] = Object.entries(selector?.matchLabels ?? {})[0] ?? [];
+    if (label === undefined || value === undefined) return undefined;
+    const by = this.#labelIndexes.get(label) ?? (({ metadata }) => [metadata.labels?.[label] ?? []].flat());
+    this.#labelIndexes.set(label, by);
+    return { by, value };
+  }
+
+  #index(by: Index<KubeObject>): Groups<KubeObject> {
+    let index = this.#indexes.get(by);
+    if (!index) {
+      this.#indexes.set(by, (index = new Groups()));
+      for (const object of this.cache.values()) for (const value of by(object)) index.add(value, object);
+    }
+    return index;
+  }
+
+  #subscribe(by: Index<KubeObject> | undefined, value: string, subscriber: Subscriber): () => void {
+    const groups = this.#subscribers.get(by) ?? new Groups();
+    this.#subscribers.set(by, groups);
+    groups.add(value, subscriber);
+    return () => groups.delete(value, subscriber);
+  }
+
+  #changed(now: KubeObject | undefined, before: KubeObject | undefined): void {
+    this.newest = Math.max(this.newest, Number(now?.metadata.resourceVersion ?? 0));
+    for (const [by, index] of this.#indexes) {
+      if (before) for (const value of by(before)) index.delete(value, before);
+      if (now) for (const value of by(now)) index.add(value, now);
+    }
+    this.#snapshot = undefined;
+    if (this.#sorted) replaceInOrder(this.#sorted, now, before);
+    for (const listener of this.listeners) listener(now, before);
+    if (this.#subscribers.size > 0) this.#wake(now, before);
+  }
+
+  #wake(now: KubeObject | undefined, before: KubeObject | undefined): void {
+    const versions = [now, before].filter((object) => object !== undefined);
+    const statusOnly = now && before && onlyStatusDiffers(now, before);
+    const woken = new Set<Subscriber>();
+    for (const [by, groups] of this.#subscribers) {
+      for (const value of by ? new Set(versions.flatMap(by)) : [EVERYTHING]) {
+        for (const subscriber of groups.get(value) ?? []) {
+          if (statusOnly && subscriber.specOnly) continue;
+          if (versions.some((object) => subscriber.matches?.(object) ?? true)) woken.add(subscriber);
+        }
+      }
+    }
+    for (const subscriber of woken) subscriber.onChange(woken.size > FRESH_WAKES ? 'bulk' : 'fresh');
+  }
+}
+
+function replaceInOrder(sorted: KubeObject[], now: KubeObject | undefined, before: KubeObject | undefined): void {
+  const object = (now ?? before)!;
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (compareByName(sorted[middle]!, object) < 0) low = middle + 1;
+    else high = middle;
+  }
+  const present = low < sorted.length && compareByName(sorted[low]!, object) === 0;
+  sorted.splice(low, present ? 1 : 0, ...(now ? [now] : []));
+}
+
+function onlyStatusDiffers(now: KubeObject, before: KubeObject): boolean {
+  const rest = (object: KubeObject) => ({ ...object, status: null, metadata: { ...object.metadata, resourceVersion: null } });
+  return now.metadata.generation === before.metadata.generation && isDeepStrictEqual(rest(now), rest(before));
+}

@@ -1,0 +1,133 @@
+import { inParallel } from '../../kube/queue.ts';
+import { approvalToken, describeHold, exceedsBrake, isApproved, type Hold } from '../brake.ts';
+import { Failure } from '../failure.ts';
+import type { Held } from '../held.ts';
+import { describeOwner, SHARED_UNIT } from '../marks.ts';
+import { dispose, fateOf, isWantedBy, OFFER_POLL_MS } from './dispose.ts';
+import { PARALLEL_WRITES, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
+import { statusSoon } from './schedule.ts';
+import type { Group, Holding, Owner } from './state.ts';
+
+/** An object that its owner holds and no longer wants. */
+interface Stray extends Holding {
+  owner: Owner;
+  unit: string;
+  /** Whether the brake counts it. */
+  braked: boolean;
+}
+
+/** Prunes for a group of owners, once all that one change reached has been rendered. */
+export async function sweep(runtime: Runtime, group: Group): Promise<void> {
+  if (runtime.warmingUp || group.rollout.size > 0) return;
+  const owners = [...group.suspects].filter((owner) => owner.active && owner.settled);
+  const found = new Map(owners.map((owner) => [owner, straysOf(runtime, owner)]));
+  judge(runtime, group, found);
+
+  const revisions = new Map(owners.map((owner) => [owner, owner.revision]));
+  const errors = new Map<Stray, string | undefined>();
+  const due = [...found.values()].flat().filter((stray) => !(stray.braked && stray.owner.hold));
+  for (const owner of owners) owner.writers++;
+  let offered = false;
+  await inParallel(due, PARALLEL_WRITES, async (stray) => {
+    const { owner, unit } = stray;
+    // The change may have been undone since it was judged.
+    const undone = !owner.active || owner.revision !== revisions.get(owner) || owner.units.get(unit)?.stale;
+    const result = undone ? 'offered' : await dispose(runtime, owner, owner.authority ?? {}, stray, 'prune');
+    if (result !== 'done') errors.set(stray, result instanceof Failure ? result.message : undefined);
+    offered ||= result === 'offered';
+  });
+
+  for (const [owner, strays] of found) {
+    owner.writers--;
+    const left = strays.filter((stray) => errors.has(stray) || (stray.braked && owner.hold));
+    owner.leftovers = left.map((stray) => ({ held: stray.held, error: errors.get(stray) }));
+    for (const { unit, braked } of left) if (!owner.suspects.has(unit) || braked) owner.suspects.set(unit, { exempt: !braked });
+    for (const { held, error } of owner.leftovers) if (error) runtime.observer.log.warn({ owner: owner.key, object: held.key }, error);
+    if (owner.suspects.size === 0 && !owner.suspectAll) group.suspects.delete(owner);
+    if (owner.deleting) runtime.queue.add(owner.jobs.teardown, 'fresh');
+    owner.sweepDue = false;
+    statusSoon(runtime, owner);
+  }
+  if (offered) runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
+  if (errors.size > 0) runtime.queue.retry(group, QUICK_RETRY_MS);
+  else runtime.queue.succeeded(group);
+}
+
+/** Takes the owner's suspects. Those that cannot be judged yet stay suspect. */
+function straysOf(runtime: Runtime, owner: Owner): Stray[] {
+  if (owner.suspectAll) {
+    for (const { held } of owner.holdings()) {
+      const { unit } = held.marks!;
+      if (!owner.units.has(unit) && !owner.suspects.has(unit)) owner.suspects.set(unit, { exempt: leftByItself(owner, unit) });
+    }
+    owner.suspectAll = false;
+  }
+  return [...owner.suspects].flatMap(([unit, { exempt }]) => {
+    if (!isKnownInFull(owner, unit)) return [];
+    owner.suspects.delete(unit);
+    const unbraked = exempt || !owner.controller.brakeSubject || namespaceIsGone(owner, unit);
+    return owner
+      .holdings(unit)
+      .filter(({ held }) => !isWantedBy(owner, runtime.claims.find(held.key)))
+      .map((holding) => ({ ...holding, owner, unit, braked: !unbraked && fateOf(owner, holding.held, 'prune') === 'delete' }));
+  });
+}
+
+/** A failure never prunes: what a unit wants is known only from a render that was applied whole. */
+function isKnownInFull(owner: Owner, name: string): boolean {
+  if (owner.failure) return false;
+  const unit = owner.units.get(name);
+  if (unit) return unit.outcome === 'clean';
+  const mayBeShared = name === SHARED_UNIT || !owner.controller.selects || owner.holdings(name).some(({ held }) => !held.marks?.hash);
+  return !mayBeShared || [...owner.units.values()].every(({ rendered }) => rendered);
+}
+
+function namespaceIsGone({ selection }: Owner, unit: string): boolean {
+  if (!selection || unit === SHARED_UNIT) return false;
+  const namespace = selection.source.cache.get(`/${unit}`);
+  return !namespace || namespace.metadata.deletionTimestamp !== undefined;
+}
+
+/** After a start: if this generation had been seen through, it is the namespace that changed since. */
+function leftByItself(owner: Owner, unit: string): boolean {
+  return owner.unchangedAtStart && unit !== SHARED_UNIT;
+}
+
+/** Sets the holds: one for the whole group, or else one for each owner that is over the limit alone. */
+function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>): void {
+  const subject = runtime.ownersByKey.get(group.key);
+  const weigh = (objects: { held: Held }[]) => objects.reduce((sum, { held }) => sum + weightOf(runtime, held, new Set()), 0);
+  const verdict = (strays: Stray[], owners: () => Owner[], approver: string): Hold | 'approved' | undefined => {
+    const braked = strays.filter((stray) => stray.braked);
+    const deleting = weigh(braked);
+    const holding = () => weigh(owners().flatMap((owner) => owner.holdings()));
+    if (!exceedsBrake(runtime.settings, deleting, holding)) return undefined;
+    const token = approvalToken(braked.map(({ held }) => held.uid));
+    const approved = isApproved(subject?.object, token) || isApproved(runtime.ownersByKey.get(approver)?.object, token);
+    return approved ? 'approved' : { token, deleting, holding: holding(), approveOn: describeOwner(approver) };
+  };
+
+  const losing = [...found].filter(([, strays]) => strays.some(({ braked }) => braked));
+  const affected = () => [...group.members].filter((owner) => owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted'));
+  const together = losing.length > 1 ? verdict(losing.flatMap(([, strays]) => strays), affected, group.key) : undefined;
+  const holds = new Map(losing.map(([owner, strays]) => [owner, together ?? verdict(strays, () => [owner], owner.key)]));
+  for (const owner of found.keys()) {
+    const hold = holds.get(owner);
+    const before = owner.hold?.token;
+    owner.hold = hold === 'approved' ? undefined : hold;
+    if (owner.hold && owner.hold.token !== before && !together) runtime.observer.log.warn({ owner: owner.key }, describeHold(owner.hold));
+  }
+  const hold = together === 'approved' ? undefined : together;
+  if (subject && (hold?.token !== group.hold?.token || !group.judged)) statusSoon(runtime, subject);
+  group.hold = hold;
+  group.judged = true;
+}
+
+/** A child instance weighs what it has rendered. */
+function weightOf(runtime: Runtime, held: Held, seen: Set<string>): number {
+  const child = runtime.owners.get(held.uid);
+  if (!child || seen.has(held.uid)) return 1;
+  seen.add(held.uid);
+  const watched = child.holdings().reduce((sum, holding) => sum + weightOf(runtime, holding.held, seen), 0);
+  return 1 + Math.max(watched, child.controller.weight?.(child.current) ?? 0);
+}

@@ -42,7 +42,7 @@ spec:
             failureThreshold: 6
           # The API server reaches the webhooks through the Service, which lists a pod only once it is ready.
           readinessProbe:
-            httpGet: { path: '/readyz?exclude=webhooks', port: http }
+            httpGet: { path: /readyz/admission, port: http }
             periodSeconds: 2
             timeoutSeconds: 5
           lifecycle:

@@ -27,7 +27,7 @@ interface LeaseSpec {
 
 type Lease = KubeObject & { spec?: LeaseSpec };
 
-const LEASES: Resource = {
+export const LEASES: Resource = {
   apiVersion: 'coordination.k8s.io/v1',
   kind: 'Lease',
   group: 'coordination.k8s.io',

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const FIRST_RETRY_MS = 50;
+const LAST_RETRY_MS = 3000;
+
+/** Runs a step again and again, never two at once: when it is woken, when the step asked, or soon after it threw. */
+export class Routine {
+  #wakeUp = new AbortController();
+  #stopped = false;
+
+  /** `step` resolves to the milliseconds until it is next due. */
+  async run(step: () => Promise<number>, onError: (error: unknown) => void): Promise<void> {
+    let retryMs = FIRST_RETRY_MS;
+    while (!this.#stopped) {
+      this.#wakeUp = new AbortController();
+      let pauseMs = retryMs;
+      try {
+        pauseMs = await step();
+        retryMs = FIRST_RETRY_MS;
+      } catch (error) {
+        if (!this.#stopped) onError(error);
+        retryMs = Math.min(retryMs * 1.5, LAST_RETRY_MS);
+      }
+      await pause(pauseMs, this.#wakeUp.signal);
+    }
+  }
+
+  wake(): void {
+    this.#wakeUp.abort();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.wake();
+  }
+}
+
+/** Ends early, without an error, when the signal fires. */
+export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return sleep(milliseconds, undefined, { signal }).catch(() => {});
+}

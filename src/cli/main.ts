@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { addSandboxCommand } from './sandbox.ts';
 
 const program = new Command('tenon').description("Render Go templates into tenants' namespaces and keep them there");
+
+addSandboxCommand(program);
 
 await program.parseAsync();

@@ -22,7 +22,7 @@ export interface ProgramOptions {
 
 /** Looks in KUBEBUILDER_ASSETS and PATH; if they lack any, uses a cache that is filled once from conda-forge. */
 export async function findPrograms(options: ProgramOptions = {}): Promise<Programs> {
- const { env = process.env, report, signal } = options;
+  const { env = process.env, report, signal } = options;
   const requested = env.TENON_KUBERNETES_VERSION;
   if (requested && !/^1\.\d+(\.\d+)?$/.test(requested)) {
     throw new Error(`TENON_KUBERNETES_VERSION is "${requested}"; give a version such as 1.33 or ${KUBERNETES_VERSION}`);
@@ -58,7 +58,12 @@ function locate(directories: string[]): { programs?: Programs; missing: string[]
 }
 
 /** Installs beside the cache and then renames, so that an interrupted or concurrent download cannot spoil it. */
-async function download(installer: string, version: string, cache: string, { env, signal }: ProgramOptions): Promise<void> {
+async function download(
+  installer: string,
+  version: string,
+  cache: string,
+  { env, signal }: ProgramOptions,
+): Promise<void> {
   await mkdir(dirname(cache), { recursive: true });
   const staging = await mkdtemp(`${cache}.partial-`);
   const prefix = join(staging, 'prefix');
@@ -66,7 +71,9 @@ async function download(installer: string, version: string, cache: string, { env
   const args = ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', ...packages];
   try {
     // The installer draws its own progress, on standard error.
-    const [code] = (await once(spawn(installer, args, { env, signal, stdio: ['ignore', 2, 2] }), 'exit')) as [number | null];
+    const [code] = (await once(spawn(installer, args, { env, signal, stdio: ['ignore', 2, 2] }), 'exit')) as [
+      number | null,
+    ];
     if (code !== 0) {
       throw new Error(
         `${installer} could not install ${packages.join(' ')} from conda-forge; its reason is above. ` +

@@ -15,7 +15,8 @@ export async function runQuickstart({ kubectl }: ControlPlane): Promise<string> 
     const reasons = await kubectl(['get', INSTANCES, '--all-namespaces', `--output=jsonpath=${messages}`]);
     throw new Error(`the example did not become ready (--no-example starts without it):\n${reasons}`, { cause: error });
   }
-  const columns = 'NAMESPACE:.metadata.namespace,KIND:.kind,NAME:.metadata.name,PODS:.spec.hard.pods,CONTACT:.data.contact';
+  const columns =
+    'NAMESPACE:.metadata.namespace,KIND:.kind,NAME:.metadata.name,PODS:.spec.hard.pods,CONTACT:.data.contact';
   const [instances, rendered] = await Promise.all([
     kubectl(['get', INSTANCES, '--all-namespaces']),
     kubectl([

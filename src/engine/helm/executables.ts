@@ -7,7 +7,9 @@ export function searchPath(env: NodeJS.ProcessEnv): string[] {
 
 /** The part of an environment that says how to reach chart repositories. */
 export function networkSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => /^((https?|no)_proxy|SSL_CERT_(FILE|DIR))$/i.test(name)));
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => /^((https?|no)_proxy|SSL_CERT_(FILE|DIR))$/i.test(name)),
+  );
 }
 
 /** The absolute path of the first executable file of that name. */

@@ -2,8 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { toError } from '../../kube/errors.ts';
 import { stringifyJson } from '../../kube/json.ts';
-import { parseManifests } from '../../kube/manifests.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { parseDocuments, type ManifestDocument } from '../../kube/manifests.ts';
+import { isRecord, type KubeObject } from '../../kube/objects.ts';
 import { ChartError, type ChartRequest } from '../render/contract.ts';
 import { HelmFailure, type HelmSession } from './command.ts';
 
@@ -15,7 +15,8 @@ export interface Capabilities {
 
 const MAX_RELEASE_NAME = 53;
 const HIDDEN = 'the details are hidden because the values hold data from a Secret';
-const TEMPLATE_POSITION = /^(?:template: |(?:execution|parse) error at \(|YAML parse error on )?([\w./-]+\/templates\/[\w./-]+(?::\d+){0,2})/;
+const TEMPLATE_POSITION =
+  /^(?:template: |(?:execution|parse) error at \(|YAML parse error on )?([\w./-]+\/templates\/[\w./-]+(?::\d+){0,2})/;
 
 export function checkReleaseName(name: string): void {
   if (name.length > MAX_RELEASE_NAME || !/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/.test(name)) {
@@ -53,11 +54,17 @@ export async function templateChart(
 
 export function decodeOutput(output: string, { confidential }: ChartRequest): KubeObject[] {
   try {
-    return parseManifests(output);
+    return parseDocuments(output).map(checkedObject);
   } catch (error) {
     const reason = confidential ? HIDDEN : toError(error).message;
     throw new ChartError('decode', `the chart's output is not a list of Kubernetes objects: ${reason}`);
   }
+}
+
+function checkedObject({ object, document }: ManifestDocument): KubeObject {
+  const identity = [object.apiVersion, object.kind, isRecord(object.metadata) && object.metadata.name];
+  if (identity.every((field) => typeof field === 'string' && field)) return object as KubeObject;
+  throw new Error(`document ${document} needs apiVersion, kind and metadata.name`);
 }
 
 function positionOnly(message: string): string {

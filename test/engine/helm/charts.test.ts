@@ -11,7 +11,8 @@ import { registryProgram, startChartRepository, startRegistry } from '../../supp
 
 const login = { username: 'robot', password: 's3cret: "with" $ymbols' };
 const configMap = (name, data) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata:\n  ${data}\n`;
-const hook = (event) => configMap(event, 'a: b').replace('metadata:', `metadata:\n  annotations: {helm.sh/hook: ${event}}`);
+const hook = (event) =>
+  configMap(event, 'a: b').replace('metadata:', `metadata:\n  annotations: {helm.sh/hook: ${event}}`);
 
 const app = {
   name: 'app',
@@ -49,7 +50,14 @@ function renderer(options = {}) {
     ...options,
   });
   onTestFinished(close);
-  const defaults = { repository, helmVersion: 'v4', releaseName: 'web', namespace: 'team-a', values: {}, trusted: true };
+  const defaults = {
+    repository,
+    helmVersion: 'v4',
+    releaseName: 'web',
+    namespace: 'team-a',
+    values: {},
+    trusted: true,
+  };
   return Object.assign((request = {}) => renderChart({ ...defaults, ...request }), { close });
 }
 

@@ -14,7 +14,7 @@ export type { Capabilities };
 const DEFAULT_LIMITS = {
   /** For each run of Helm. */
   timeoutMs: 60_000,
-  maxMemoryBytes: 768 * MEBIBYTE,
+  maxMemoryBytes: 640 * MEBIBYTE,
   maxOutputBytes: 32 * MEBIBYTE,
   maxArchiveBytes: 16 * MEBIBYTE,
   /** Trusted pulls at once, and trusted renders at once. */

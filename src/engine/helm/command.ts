@@ -1,5 +1,5 @@
 import { execFile, type ChildProcess } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ChartError, type ChartRequest } from '../render/contract.ts';
@@ -7,9 +7,7 @@ import { findExecutable, networkSettings, searchPath } from './executables.ts';
 
 export const MEBIBYTE = 1 << 20;
 
-// The limit makes a runaway chart end its own process, where it would otherwise get the whole pod killed.
-const WITH_MEMORY_LIMIT = 'ulimit -d "$0" 2>/dev/null; exec "$@"';
-const OUT_OF_MEMORY = /^(fatal error|runtime): .*(out of memory|cannot allocate memory|pthread_create failed)/m;
+const MEMORY_CHECK_INTERVAL_MS = 25;
 const MAX_MESSAGE_LENGTH = 2000;
 
 export interface HelmSettings {
@@ -49,7 +47,7 @@ export class Helm {
     if (!program) throw new ChartError(phase, `Helm Templates need ${names.join(' or ')} on PATH; install Helm`);
     const directory = await mkdtemp(join(tmpdir(), 'tenon-helm-'));
     try {
-      return await work({ directory, run: (args, input) => this.#run(phase, [program, ...args], directory, input) });
+      return await work({ directory, run: (args, input) => this.#run(phase, program, args, directory, input) });
     } finally {
       await rm(directory, { recursive: true, force: true });
     }
@@ -61,7 +59,13 @@ export class Helm {
     for (const child of this.#running) child.kill('SIGKILL');
   }
 
-  #run(phase: ChartError['phase'], command: string[], directory: string, input?: string): Promise<string> {
+  #run(
+    phase: ChartError['phase'],
+    program: string,
+    args: string[],
+    directory: string,
+    input?: string,
+  ): Promise<string> {
     const { env, timeoutMs, maxOutputBytes, maxMemoryBytes } = this.#settings;
     const options = {
       cwd: directory,
@@ -71,36 +75,48 @@ export class Helm {
         TMPDIR: directory,
         PATH: directory,
         KUBECONFIG: '/dev/null',
-        // Each thread's stack counts against the memory limit.
-        GOMAXPROCS: '2',
+        // Has Go collect garbage in earnest well before the limit.
         GOMEMLIMIT: String(Math.floor(maxMemoryBytes / 2)),
       },
       timeout: timeoutMs,
       maxBuffer: maxOutputBytes,
       killSignal: 'SIGKILL' as const,
     };
-    const args = ['-c', WITH_MEMORY_LIMIT, String(Math.floor(maxMemoryBytes / 1024)), ...command];
 
     return new Promise((resolve, reject) => {
-      const stopped = (problem: string) => reject(new ChartError(phase, `helm ${command[1]} ${problem}`));
+      const stopped = (problem: string) => reject(new ChartError(phase, `helm ${args[0]} ${problem}`));
       if (this.#closed) return stopped('was cancelled');
-      const child = execFile('/bin/sh', args, options, (error, stdout, stderr) => {
+      const child = execFile(program, args, options, (error, stdout, stderr) => {
         this.#running.delete(child);
+        clearInterval(memoryCheck);
         if (!error) resolve(stdout);
         else if (this.#closed) stopped('was cancelled');
         else if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') {
           stopped(`wrote more than the limit of ${maxOutputBytes / MEBIBYTE} MiB`);
         } else if (error.killed) stopped(`took longer than the limit of ${timeoutMs / 1000} s`);
-        else if (OUT_OF_MEMORY.test(stderr)) stopped(`needed more than ${maxMemoryBytes / MEBIBYTE} MiB of memory`);
         else if (!stderr) stopped(`ended with ${error.signal ?? error.code}`);
         // `repo update` gives its reason on standard output.
         else reject(new HelmFailure(summarise(phase === 'pull' ? stdout + stderr : stderr, directory)));
       });
       this.#running.add(child);
+      // A runaway chart is ended here, before it gets the whole pod killed. Go's way of mapping memory evades ulimit.
+      const memoryCheck = setInterval(() => {
+        void residentBytes(child).then((bytes) => {
+          if (bytes <= maxMemoryBytes) return;
+          stopped(`needed more than ${maxMemoryBytes / MEBIBYTE} MiB of memory`);
+          child.kill('SIGKILL');
+        });
+      }, MEMORY_CHECK_INTERVAL_MS);
       // If Helm ends without reading its input, its exit says why.
       child.stdin?.on('error', () => {}).end(input);
     });
   }
+}
+
+/** Zero where there is no /proc, and once the process has ended. */
+async function residentBytes({ pid }: ChildProcess): Promise<number> {
+  const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '');
+  return Number(/^RssAnon:\s*(\d+) kB/m.exec(status)?.[1] ?? 0) * 1024;
 }
 
 /** Helm's words on one line, without its chatter, and the same from run to run. */

@@ -274,6 +274,6 @@ describe('limits', () => {
 
   test.runIf(process.platform === 'linux')('end a chart that takes too much memory', async () => {
     const values = { code: '{{ repeat 1000000000 "x" | len }}' };
-    await expect(renderer()({ values })).rejects.toThrow('more than 768 MiB of memory');
+    await expect(renderer({ maxMemoryBytes: 128 << 20 })({ values })).rejects.toThrow('more than 128 MiB of memory');
   });
 });

@@ -37,6 +37,7 @@ export interface DeleteOptions extends CallOptions {
   resourceVersion?: string;
   /** `Background` unless given: left to the server, some kinds orphan their dependents. */
   propagation?: 'Background' | 'Foreground' | 'Orphan';
+  dryRun?: boolean;
 }
 
 export interface ListOptions extends CallOptions {
@@ -189,8 +190,8 @@ export class Client {
 
   /** Returns the object if it is now terminating, and undefined if it is gone. */
   async delete(resource: Resource, target: Target, options: DeleteOptions = {}): Promise<KubeObject | undefined> {
-    const { uid, resourceVersion, propagation = 'Background' } = options;
-    const body = { preconditions: { uid, resourceVersion }, propagationPolicy: propagation };
+    const { uid, resourceVersion, propagation: propagationPolicy = 'Background', dryRun } = options;
+    const body = { preconditions: { uid, resourceVersion }, propagationPolicy, dryRun: dryRun ? ['All'] : undefined };
     const answer = await this.#one('delete', resource, target, options, body);
     return answer.metadata.deletionTimestamp ? answer : undefined;
   }
@@ -222,7 +223,7 @@ export class Client {
     const info = this.#describe(verb, resource, target, subresource);
     const path = withQuery(pathOf(resource, info), query);
     const call = this.#call(info, METHODS[verb], path, metadataOnly ? METADATA : JSON_TYPE, options);
-    if (dryRun && query?.dryRun) call.fenced = false;
+    if (dryRun) call.fenced = false;
     const answer = parseResponse((await this.#scope.transport.send(withBody(call, body, contentType))).text, info);
     if (!isRecord(answer) || !isRecord(answer.metadata)) throw malformed(info);
     // Other subresources, such as scale and token, have kinds of their own.

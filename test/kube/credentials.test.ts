@@ -33,7 +33,10 @@ describe('kubeconfig', () => {
     const paths = [
       join(directory, 'missing'),
       write('empty', ''),
-      write('first', '\ufeffcontexts:\r\n- name: main # mine\r\n  context: {cluster: main, user: main, namespace: team}\r\n'),
+      write(
+        'first',
+        '\ufeffcontexts:\r\n- name: main # mine\r\n  context: {cluster: main, user: main, namespace: team}\r\n',
+      ),
       write('second/config', config({ tokenFile: 'token' })),
     ];
     const credentials = await loadCredentials({ env: { KUBECONFIG: paths.join(delimiter) } });
@@ -49,7 +52,9 @@ describe('kubeconfig', () => {
   });
 
   it('sends no secret to a plain HTTP server', async () => {
-    expect((await load({ token: 'secret' }, { server: 'http://localhost' })).identity.fresh).toEqual({ expiresAt: Infinity });
+    expect((await load({ token: 'secret' }, { server: 'http://localhost' })).identity.fresh).toEqual({
+      expiresAt: Infinity,
+    });
   });
 
   it.each([
@@ -65,7 +70,9 @@ describe('kubeconfig', () => {
 
   it('names what is missing', async () => {
     const kubeconfig = write('config', config({}));
-    await expect(loadCredentials({ kubeconfig, context: 'other', env: {} })).rejects.toThrow('no context named "other"');
+    await expect(loadCredentials({ kubeconfig, context: 'other', env: {} })).rejects.toThrow(
+      'no context named "other"',
+    );
     await expect(loadCredentials({ env: { HOME: directory } })).rejects.toThrow('there is no kubeconfig at');
   });
 

@@ -26,5 +26,7 @@ it("always uses the kubeconfig's own proxy", () => {
 });
 
 it('refuses an unknown scheme without showing its password', () => {
-  expect(() => chooseProxy(new URL('https://localhost'), 'ftp://me:secret@gate', {})).toThrow(/^(?!.*secret).*proxy-url/);
+  expect(() => chooseProxy(new URL('https://localhost'), 'ftp://me:secret@gate', {})).toThrow(
+    /^(?!.*secret).*proxy-url/,
+  );
 });

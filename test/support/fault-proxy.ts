@@ -142,7 +142,7 @@ export class FaultProxy {
   async close() {
     this.dropConnections();
     this.#agent.destroy();
-    await once(this.#server.close(), 'close');
+    await new Promise((resolve) => this.#server.close(resolve));
   }
 
   async #serve(incoming: Http2ServerRequest, response: Http2ServerResponse) {
@@ -234,7 +234,10 @@ function statusOf(code: number) {
 }
 
 function answerStatus(response: Http2ServerResponse, code: number, retryAfter?: number) {
-  const headers = { 'content-type': 'application/json', ...(retryAfter !== undefined && { 'retry-after': retryAfter }) };
+  const headers = {
+    'content-type': 'application/json',
+    ...(retryAfter !== undefined && { 'retry-after': retryAfter }),
+  };
   response.writeHead(code, headers).end(JSON.stringify(statusOf(code)));
 }
 

@@ -33,6 +33,7 @@ describe('verbs', () => {
     await api.put('a');
     await api.client.apply(CONFIG_MAPS, api.configMap('a', 'forced'), { fieldManager: 'a b&c' });
     await api.client.apply(CONFIG_MAPS, api.configMap('a', 'dry'), { ...MANAGER, dryRun: true });
+    await api.client.delete(CONFIG_MAPS, api.target('a'), { dryRun: true });
     expect(await api.client.get(CONFIG_MAPS, api.target('a'))).toMatchObject({
       data: { value: 'forced' },
       metadata: { managedFields: [{ manager: 'a b&c' }] },
@@ -68,7 +69,11 @@ describe('verbs', () => {
     const widgets = await api.installWidgets('numbers.example.com');
     const text = 'a\x7f\x85 b\u2028 \ufeff\uffff\0😀:12345678901234567890';
     const spec = { most: 2n ** 63n - 1n, least: -(2n ** 63n), small: 7, text };
-    await api.client.apply(widgets, { ...api.configMap('a'), apiVersion: widgets.apiVersion, kind: 'Widget', spec }, MANAGER);
+    await api.client.apply(
+      widgets,
+      { ...api.configMap('a'), apiVersion: widgets.apiVersion, kind: 'Widget', spec },
+      MANAGER,
+    );
     expect((await api.client.list(widgets)).items[0].spec).toEqual(spec);
   });
 
@@ -196,7 +201,9 @@ describe('faults', () => {
     const client = await api.connect({ mayWrite: () => !api.proxy.requests.some(isWrite) });
     api.proxy.inject({ type: 'status', code: 429, retryAfter: 0 }, { times: 1 });
     await expect(apply('a', client)).rejects.toMatchObject({ reason: 'NotLeader' });
-    await expect(client.as('reader').delete(CONFIG_MAPS, api.target('a'))).rejects.toMatchObject({ reason: 'NotLeader' });
+    await expect(client.as('reader').delete(CONFIG_MAPS, api.target('a'))).rejects.toMatchObject({
+      reason: 'NotLeader',
+    });
     await client.apply(CONFIG_MAPS, api.configMap('a'), { ...MANAGER, dryRun: true });
     expect(await client.get(CONFIG_MAPS, api.target('a'))).toBeUndefined();
     expect(await apply('a', client.unfenced())).toMatchObject({ data: { value: '1' } });
@@ -217,13 +224,20 @@ describe('faults', () => {
     await apply('a', client);
     const opened = gateway.connectionsOpened;
     const { resourceVersion } = await client.list(CONFIG_MAPS);
-    await expect(client.delete(CONFIG_MAPS, api.target('a'), { uid: 'another' })).rejects.toMatchObject({ status: 409 });
+    await expect(client.delete(CONFIG_MAPS, api.target('a'), { uid: 'another' })).rejects.toMatchObject({
+      status: 409,
+    });
     await client.delete(CONFIG_MAPS, api.target('a'));
     expect(gateway.connectionsOpened).toBe(opened);
 
     const types: string[] = [];
     const { namespace } = api;
-    await client.watch(CONFIG_MAPS, { namespace, resourceVersion, timeoutSeconds: 1, onEvent: ({ type }) => types.push(type) });
+    await client.watch(CONFIG_MAPS, {
+      namespace,
+      resourceVersion,
+      timeoutSeconds: 1,
+      onEvent: ({ type }) => types.push(type),
+    });
     expect(types).toContain('DELETED');
   });
 });

@@ -4,13 +4,19 @@ import { CONFIG_MAPS, CRDS, eventually, NAMESPACES, useApiServer } from './fixtu
 
 const api = useApiServer();
 const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
-const failureOf = (promise: Promise<unknown>) => promise.then(() => expect.unreachable(), (error) => error);
+const failureOf = (promise: Promise<unknown>) =>
+  promise.then(
+    () => expect.unreachable(),
+    (error) => error,
+  );
 
 it('learns every kind in two requests', async () => {
   const discovery = new Discovery(api.client);
   const found = await Promise.all([CONFIG_MAPS, NAMESPACES, CRDS].map((kind) => discovery.resolve(kind)));
   expect(found).toMatchObject([CONFIG_MAPS, NAMESPACES, CRDS]);
-  expect(await discovery.preferred('autoscaling', 'HorizontalPodAutoscaler')).toMatchObject({ apiVersion: 'autoscaling/v2' });
+  expect(await discovery.preferred('autoscaling', 'HorizontalPodAutoscaler')).toMatchObject({
+    apiVersion: 'autoscaling/v2',
+  });
   expect(await discovery.all()).toContainEqual(
     expect.objectContaining({ ...DEPLOYMENT, plural: 'deployments', singular: 'deployment', shortNames: ['deploy'] }),
   );
@@ -39,15 +45,20 @@ it('asks once for a thousand owners of a missing kind', async () => {
   expect(api.proxy.requests.map(({ path }) => path).sort()).toEqual(['/api', '/apis', '/apis/apps/v1']);
 });
 
-it.each(['', '../v1', 'apps/v1/deployments', 'v1?watch=1'])('sends nothing for the apiVersion %j', async (apiVersion) => {
-  await expect(new Discovery(api.client).resolve({ apiVersion, kind: 'Pod' })).rejects.toThrow(UnknownKindError);
-  expect(api.proxy.requests).toEqual([]);
-});
+it.each(['', '../v1', 'apps/v1/deployments', 'v1?watch=1'])(
+  'sends nothing for the apiVersion %j',
+  async (apiVersion) => {
+    await expect(new Discovery(api.client).resolve({ apiVersion, kind: 'Pod' })).rejects.toThrow(UnknownKindError);
+    expect(api.proxy.requests).toEqual([]);
+  },
+);
 
 it.each(['stale', 'missing'] as const)('never calls a kind unknown while its group is %s', async (catalog) => {
   const discovery = new Discovery(api.client);
   api.proxy.inject({ type: 'broken-group', group: 'apps', catalog });
-  const errors = await Promise.all([discovery.resolve(DEPLOYMENT), discovery.preferred('apps', 'Deployment')].map(failureOf));
+  const errors = await Promise.all(
+    [discovery.resolve(DEPLOYMENT), discovery.preferred('apps', 'Deployment')].map(failureOf),
+  );
   for (const error of errors) expect(error).not.toBeInstanceOf(UnknownKindError);
   expect(await discovery.resolve(CRDS)).toMatchObject(CRDS);
   api.proxy.heal();

@@ -33,7 +33,10 @@ export function useApiServer() {
     token: '',
     namespace: '',
 
-    async connect(options?: ClientOptions, kubeconfig = api.plane.writeKubeconfig('proxied', api.token, api.proxy.url)) {
+    async connect(
+      options?: ClientOptions,
+      kubeconfig = api.plane.writeKubeconfig('proxied', api.token, api.proxy.url),
+    ) {
       const client = await connect(kubeconfig, options);
       onTestFinished(() => client.close());
       return client;

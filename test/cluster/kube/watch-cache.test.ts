@@ -154,7 +154,7 @@ describe('failing', () => {
     await api.put('a');
     const { cache, holds } = start({}, api.admin);
     await cache.ready();
-    await api.plane.apiServer.stop();
+    await api.plane.apiServer.kill();
     await eventually(() => expect(cache.error).toMatchObject({ status: 0 }));
     await api.plane.apiServer.start();
     await api.put('b');

@@ -11,12 +11,15 @@ export interface Context<Owner> {
   settings: Settings;
 }
 
-export interface DesireContext<Owner> extends Context<Owner> {
-  /** The namespace being rendered, for a controller that has `selects`. */
-  namespace?: KubeObject;
+export interface Renderers {
   /** Seeded for this owner and namespace. */
   render: Render;
   renderChart: RenderChart;
+}
+
+export interface DesireContext<Owner> extends Context<Owner>, Renderers {
+  /** The namespace being rendered, for a controller that has `selects`. */
+  namespace?: KubeObject;
 }
 
 export interface Desired<Facts> {
@@ -71,7 +74,7 @@ export interface UnitReport<Facts> {
   failure?: Failure;
   /** `halted` if `desired` threw or halted, so that a failure is the API's; else the engine ran and a failure is its. */
   stage: 'halted' | 'applied';
-  /** What the unit holds, in render order. After a halt: what it held before, or nothing after a restart. */
+  /** What the unit holds, in render order. After a halt: what it held before, as far as that is known. */
   objects: readonly ObjectReport[];
 }
 
@@ -88,7 +91,7 @@ export interface Report<Facts> {
   kinds: readonly Kind[];
 }
 
-export interface StatusContext<Owner, Facts> extends Context<Owner> {
+export interface StatusContext<Owner, Facts> extends Context<Owner>, Renderers {
   report: Report<Facts>;
   /** Whether the `strict` webhook is in force. */
   enforcement: 'active' | 'inactive' | 'unknown';

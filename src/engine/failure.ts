@@ -4,8 +4,8 @@ export class Failure extends Error {
   /** Whether to try again on a timer. Otherwise only a change to something that was read does. */
   readonly retry: boolean;
 
-  constructor(reason: string, message: string, { retry = false } = {}) {
-    super(message);
+  constructor(reason: string, message: string, { retry = false, cause }: { retry?: boolean; cause?: Error } = {}) {
+    super(message, { cause });
     this.reason = reason;
     this.retry = retry;
   }

@@ -81,7 +81,7 @@ function contest(wanted: Wanted, marks: Marks, holder: Holder, { owner, desired,
   const outranks = isTrusted(settings, owner.metadata.namespace) && !isTrusted(settings, parseOwnerKey(marks.owner).namespace);
   if (outranks && !wanted.createOnly) return { action: 'adopt' };
   if (desired.createOnly) return { action: 'leave' };
-  return refuse(wanted, Reason.Conflict, `belongs to ${describeOwner(marks.owner)}; it passes to this owner when that one lets go`);
+  return refuse(wanted, Reason.Conflict, `is in conflict: it belongs to ${describeOwner(marks.owner)}, and passes to this owner when that one lets go`);
 }
 
 function hasDrifted(wanted: Wanted, live: Held, verified: Held | undefined, claimant: Claimant): boolean {
@@ -111,7 +111,7 @@ export function disposalOf(
   { owner, controller }: Pick<Claimant, 'owner' | 'controller'>,
   when: 'prune' | 'teardown',
 ): 'delete' | 'release' {
-  const kept = object.retained || (object.marks?.adopted === true && KEPT_WHEN_ADOPTED.has(groupKindOf(object)));
+  const kept = (object.retained && controller.retains !== undefined) || (object.marks?.adopted === true && KEPT_WHEN_ADOPTED.has(groupKindOf(object)));
   return controller.disposal?.(owner, object, when) ?? (kept ? 'release' : 'delete');
 }
 

@@ -1,12 +1,11 @@
 import type { Client } from '../../kube/client.ts';
 import { isStatus } from '../../kube/errors.ts';
 import type { KubeObject, ObjectRef, Resource } from '../../kube/objects.ts';
-import { WatchCache } from '../../kube/watch-cache.ts';
+import { cacheKey, WatchCache } from '../../kube/watch-cache.ts';
 import type { Held, Summarise } from '../held.ts';
 import { OWNER_LABEL } from '../marks.ts';
 import { groupKindOf } from '../record.ts';
 import { Pool, type Pooled } from './pool.ts';
-import { cacheKey } from './source.ts';
 import type { Sources } from './sources.ts';
 
 export type OnHeldChange = (now: Held | undefined, before: Held | undefined) => void;

@@ -87,6 +87,7 @@ function admit(runtime: Runtime, owner: Owner): Owner {
 export function reconsider(runtime: Runtime, owner: Owner): void {
   const { queue, warmingUp } = runtime;
   const priority = warmingUp ? 'bulk' : 'fresh';
+  owner.revisedAt = performance.now();
   if (owner.deleting) {
     owner.teardown ??= { waitingFor: 'its objects to be removed', orphan: false };
     owner.teardown.orphan ||= owner.object.metadata.finalizers?.includes('orphan') ?? false;

@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isStatus } from '../../kube/errors.ts';
 import { identityOf, type Kind, type KubeObject, type ObjectRef, type Resource } from '../../kube/objects.ts';
 import type { Priority } from '../../kube/queue.ts';
+import { cacheKey } from '../../kube/watch-cache.ts';
 import { isNamespaceKind, type Backend } from '../authority.ts';
 import { OWNER_LABEL } from '../marks.ts';
 import type { GetOptions, ListOptions, ReadOptions } from '../reader.ts';
 import type { Pooled } from './pool.ts';
-import { cacheKey, type Source, type SourceScope, type Subscriber } from './source.ts';
+import type { Source, SourceScope, Subscriber } from './source.ts';
 import type { Sources } from './sources.ts';
 
 const CATCH_UP_MS = 2000;
@@ -22,12 +23,15 @@ export class Reads implements Backend {
   readonly #wake: ((priority: Priority) => void) | undefined;
   readonly #held = new Set<Pooled<Source>>();
   readonly #subscriptions: (() => void)[] = [];
+  /** An unwatched object is read again after its reader changes: no event would make up for a stale answer. */
+  readonly #freshAfter: number;
   #closed = false;
 
-  constructor(sources: Sources, wake?: (priority: Priority) => void, pinned?: Reads['pinned']) {
+  constructor(sources: Sources, wake?: (priority: Priority) => void, { pinned, freshAfter = 0 }: { pinned?: Reads['pinned']; freshAfter?: number } = {}) {
     this.#sources = sources;
     this.#wake = wake;
     this.pinned = pinned;
+    this.#freshAfter = freshAfter;
   }
 
   resolve(kind: Kind): Promise<Resource> {
@@ -45,7 +49,11 @@ export class Reads implements Backend {
     if (options.wake !== 'never' || !this.#wake) return source.cache.get(key);
     const identity = identityOf(ref);
     this.pinned ??= new Map();
-    if (!this.pinned.has(identity)) this.pinned.set(identity, source.cache.get(key));
+    if (!this.pinned.has(identity)) {
+      if (!options.cache) await source.listedSince(this.#freshAfter);
+      await source.cache.ready().catch((error: unknown) => this.#fail(error));
+      this.pinned.set(identity, source.cache.get(key));
+    }
     return this.pinned.get(identity);
   }
 
@@ -64,10 +72,10 @@ export class Reads implements Backend {
   }
 
   /** The widest cache that was asked for, or else the one object: the account may hold only a namespaced Role. */
-  async #sourceForOne(resource: Resource, ref: ObjectRef, account: string | undefined, { cache }: GetOptions) {
+  async #sourceForOne(resource: Resource, ref: ObjectRef, account: string | undefined, { cache, wake }: GetOptions) {
     const scopes: SourceScope[] = [{ namespace: ref.namespace, name: ref.name }];
-    const manyWillBeRead = cache === 'kind' || (cache === undefined && isNamespaceKind(resource));
-    if (manyWillBeRead || this.#sources.hasWholeKind(account, resource)) scopes.unshift({});
+    const atHand = wake !== 'never' && (isNamespaceKind(resource) || this.#sources.hasWholeKind(account, resource));
+    if (cache === 'kind' || atHand) scopes.unshift({});
     else if (cache === 'rendered') scopes.unshift({ labelSelector: OWNER_LABEL }, { labelSelector: OWNER_LABEL, namespace: ref.namespace });
     for (;;) {
       try {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Client } from '../../kube/client.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import type { Priority } from '../../kube/queue.ts';
-import { WatchCache } from '../../kube/watch-cache.ts';
+import { cacheKey, WatchCache } from '../../kube/watch-cache.ts';
 import { compareByName, listFilter } from '../listing.ts';
 import type { Index, ListOptions } from '../reader.ts';
 
@@ -26,7 +26,6 @@ const EVERYTHING = '';
 const byNamespace: Index<KubeObject> = ({ metadata }) => [metadata.namespace ?? ''];
 const byKey: Index<KubeObject> = ({ metadata }) => [cacheKey(metadata)];
 
-export const cacheKey = ({ namespace, name }: { namespace?: string; name: string }) => `${namespace ?? ''}/${name}`;
 
 /** Sets of values by key, with no empty set kept. */
 export class Groups<Value> {
@@ -55,6 +54,7 @@ export class Source {
   readonly #indexes = new Map<Index<KubeObject>, Groups<KubeObject>>();
   readonly #labelIndexes = new Map<string, Index<KubeObject>>();
   readonly #subscribers = new Map<Index<KubeObject> | undefined, Groups<Subscriber>>();
+  #listing = { at: performance.now(), done: Promise.resolve() };
   #sorted: KubeObject[] | undefined;
   #snapshot: readonly KubeObject[] | undefined;
 
@@ -65,6 +65,12 @@ export class Source {
       onChange: (_key, now, before) => this.#changed(now, before),
       onState: () => hooks.onState(),
     });
+  }
+
+  /** Resolves once the cache has been listed at or after that time. All who ask share one list. */
+  listedSince(time: number): Promise<void> {
+    if (this.#listing.at < time) this.#listing = { at: performance.now(), done: this.cache.refresh().catch(() => {}) };
+    return this.#listing.done;
   }
 
   /** Both return how to unsubscribe. */

@@ -2,14 +2,14 @@ import type { Client } from '../../kube/client.ts';
 import type { Discovery } from '../../kube/discovery.ts';
 import { isStatus } from '../../kube/errors.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
-import type { WatchCache } from '../../kube/watch-cache.ts';
+import { cacheKey, type WatchCache } from '../../kube/watch-cache.ts';
 import { createReader } from '../authority.ts';
 import type { SourceStats } from '../observer.ts';
 import type { Reader } from '../reader.ts';
 import { kindText } from '../record.ts';
 import { Pool, type Pooled } from './pool.ts';
 import { Reads } from './reads.ts';
-import { cacheKey, Source, type SourceScope } from './source.ts';
+import { Source, type SourceScope } from './source.ts';
 
 /** Every watch cache of the process, shared among all who read the same thing as the same account. */
 export class Sources {

@@ -66,6 +66,7 @@ export class Owner {
   readonly key: string;
   /** What a change to the owner is told by. */
   revision = '';
+  revisedAt = 0;
   gone = false;
   group: Group | undefined;
   jobs!: Record<'select' | 'status' | 'teardown', Job>;

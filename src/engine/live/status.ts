@@ -5,6 +5,7 @@ import type { ObjectReport, Report, Status, UnitReport } from '../api.ts';
 import { createReader } from '../authority.ts';
 import { describeHold } from '../brake.ts';
 import { condition, conditionsOf, EngineCondition, firstFew, withTimes } from '../conditions.ts';
+import { seeded } from '../digest.ts';
 import { messageOf } from '../failure.ts';
 import type { Held } from '../held.ts';
 import { compareText } from '../listing.ts';
@@ -70,11 +71,12 @@ function hasRunInFull(owner: Owner): boolean {
 }
 
 async function statusOf(runtime: Runtime, owner: Owner, reads: Reads): Promise<Status | undefined> {
-  const { settings, enforcement } = runtime;
+  const { settings, enforcement, renderChart } = runtime;
+  const render = seeded(runtime.render, runtime.secretKey, owner.key, '');
   const { controller, current } = owner;
   const reader = createReader(reads, { account: accountOf(settings, controller.api) });
   const paused = owner.suspended && !owner.teardown;
-  const computed = paused ? undefined : await controller.status!({ owner: current, reader, settings, enforcement, report: reportOf(owner) });
+  const computed = paused ? undefined : await controller.status!({ owner: current, reader, settings, enforcement, render, renderChart, report: reportOf(owner) });
   const status = computed ?? (current.status as Status | undefined) ?? {};
   const own = (status.conditions ?? []).filter(({ type }) => !Object.hasOwn(EngineCondition, type));
   const conditions = withTimes([...own, ...engineConditions(runtime, owner)], current);
@@ -94,13 +96,15 @@ function reportOf(owner: Owner): Report<unknown> {
   };
 }
 
-function unitReport({ owner, name, facts, failure, outcome, claims }: Unit): UnitReport<unknown> {
+function unitReport({ owner, name, facts, failure, outcome, claims, rendered }: Unit): UnitReport<unknown> {
   return {
     namespace: name || undefined,
     facts,
     failure,
     stage: outcome === 'halted' ? 'halted' : 'applied',
-    objects: claims.flatMap(({ verified, apiVersion }) => (verified?.marks?.uid === owner.uid ? objectReport(verified, apiVersion) : [])),
+    objects: rendered
+      ? claims.flatMap(({ verified, apiVersion }) => (verified?.marks?.uid === owner.uid ? objectReport(verified, apiVersion) : []))
+      : owner.holdings(name).map(({ held }) => objectReport(held)),
   };
 }
 

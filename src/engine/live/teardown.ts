@@ -34,7 +34,7 @@ export async function tearDown(runtime: Runtime, owner: Owner): Promise<void> {
   if (owner.suspended) return wait('the annotation tenon.dev/suspend to be removed');
 
   const previous = teardown.reads;
-  const reads = (teardown.reads = new Reads(runtime.sources, (priority) => queue.add(jobs.teardown, priority)));
+  const reads = (teardown.reads = new Reads(runtime.sources, () => queue.add(jobs.teardown, 'status')));
   const reader = createReader(reads, { account: accountOf(settings, controller.api) });
   const isHeld = async (when: 'before' | 'after') => {
     const reason = await controller.holdTeardown?.({ owner: owner.current, reader, settings }, when);

@@ -1,4 +1,5 @@
 import { isStatus } from '../../kube/errors.ts';
+import { cacheKey } from '../../kube/watch-cache.ts';
 import type { Desired, Halted } from '../api.ts';
 import { createReader } from '../authority.ts';
 import { seeded } from '../digest.ts';
@@ -13,7 +14,6 @@ import { openRecordedShelves, saveRecord, shelvesFor } from './owner-record.ts';
 import { Reads } from './reads.ts';
 import { longestRetry, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
 import { suspect, unitSettled, wakeUnit } from './schedule.ts';
-import { cacheKey } from './source.ts';
 import type { Unit } from './state.ts';
 import { takeOver } from './takeover.ts';
 
@@ -29,7 +29,7 @@ export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
   const started = performance.now();
   const repairing = !unit.stale && unit.outcome !== 'halted';
   const previous = { reads: unit.reads, failure: unit.failure };
-  const reads = new Reads(runtime.sources, (priority) => wakeUnit(runtime, unit, priority, true), repairing ? unit.reads?.pinned : undefined);
+  const reads = new Reads(runtime.sources, (priority) => wakeUnit(runtime, unit, priority, true), { pinned: repairing ? unit.reads?.pinned : undefined, freshAfter: owner.revisedAt });
   unit.stale = false;
   unit.reads = reads;
   owner.writers++;

@@ -49,10 +49,10 @@ export class Http2Channel implements Channel {
         maxSessionMemory: SESSION_MEMORY_MB,
         settings: { enablePush: false, initialWindowSize: WINDOW_BYTES },
       })
-      .on('remoteSettings', ({ maxConcurrentStreams = MAX_STREAMS }) => {
+      .on('remoteSettings', ({ maxConcurrentStreams = MAX_STREAMS }: http2.Settings) => {
         this.#maxStreams = Math.min(maxConcurrentStreams, MAX_STREAMS);
       })
-      .on('goaway', (_code, lastStream) => (this.#lastProcessedStream = lastStream))
+      .on('goaway', (_code, lastStream: number) => (this.#lastProcessedStream = lastStream))
       .on('error', () => (this.#retired = true))
       .on('close', () => {
         clearInterval(checks);

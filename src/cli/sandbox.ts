@@ -25,7 +25,7 @@ async function sandbox(command: string[], flags: Flags): Promise<void> {
   const interruption = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interruption.abort(name));
   const { signal } = interruption;
-  const output = { print: console.log, report: (message: string) => console.error(`${message}...`) };
+  const output = { print: console.log, report: console.error };
   try {
     const defaults = { values: [], set: [], once: false };
     process.exitCode = await runSandbox({ ...defaults, ...flags, ...output, command, env: process.env, signal });

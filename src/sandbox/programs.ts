@@ -44,6 +44,7 @@ export async function findPrograms(options: ProgramOptions = {}): Promise<Progra
     }
     report?.(`Downloading Kubernetes ${version}, etcd and Helm from conda-forge into ${cache} (needed once)`);
     await download(installer, version, cache, { env, signal });
+    report?.('Downloaded. There is no environment to activate');
   }
   const cached = locate([...assets, join(cache, 'bin')]);
   if (!cached.programs)

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { controllersFor } from '../apis/index.ts';
 import { messageOf } from '../engine/failure.ts';
+import { capabilitiesOf } from '../engine/helm/capabilities.ts';
 import { createChartRenderer } from '../engine/helm/charts.ts';
 import { Engine } from '../engine/live/engine.ts';
 import { Sources } from '../engine/live/sources.ts';
@@ -94,7 +95,7 @@ export class Service {
   async #runEngine(enforcement: Enforcement, ended: Promise<unknown>): Promise<void> {
     const { client, discovery, settings, secretKey, metrics, env } = this.#options;
     const renderer = createRenderer({ limits: settings.renderLimits });
-    const charts = createChartRenderer({ discovery, env });
+    const charts = createChartRenderer({ capabilities: () => capabilitiesOf(discovery), env });
     const engine = new Engine({
       controllers: controllersFor(settings),
       client,
@@ -102,7 +103,7 @@ export class Service {
       sources: this.sources,
       settings,
       render: metrics.timeRenders('gotemplate', renderer.render),
-      renderChart: metrics.timeRenders('helm', charts.render),
+      renderChart: metrics.timeRenders('helm', charts.renderChart),
       secretKey,
       observer: metrics,
     });
@@ -115,7 +116,8 @@ export class Service {
     } finally {
       this.#engine = undefined;
       await engine.stop();
-      await Promise.all([renderer.close(), charts.close()]);
+      charts.close();
+      await renderer.close();
     }
   }
 }

@@ -80,7 +80,7 @@ export async function startTenon({
     grant: (account, resources, scope) => grant(cluster, tenon.account(account), resources, scope),
 
     /** Runs `helm upgrade --install` with these values over the first ones. */
-    upgrade: (changes = {}) => installChart(plane, release, { ...values, ...changes }),
+    upgrade: (changes = {}, args = []) => installChart(plane, release, { ...values, ...changes }, args),
 
     /** A place in the audit log. */
     mark: () => statSync(plane.auditLog).size,

@@ -7,8 +7,17 @@ import type { Authority, GetOptions, ListOptions, Reader } from './reader.ts';
 export interface Backend {
   resolve(kind: Kind): Promise<Resource>;
   /** `account` is the user to read as; undefined for the process's own. */
-  get(resource: Resource, ref: ObjectRef, account: string | undefined, options: GetOptions): Promise<KubeObject | undefined>;
-  list(resource: Resource, account: string | undefined, options: ListOptions<KubeObject>): Promise<readonly KubeObject[]>;
+  get(
+    resource: Resource,
+    ref: ObjectRef,
+    account: string | undefined,
+    options: GetOptions,
+  ): Promise<KubeObject | undefined>;
+  list(
+    resource: Resource,
+    account: string | undefined,
+    options: ListOptions<KubeObject>,
+  ): Promise<readonly KubeObject[]>;
 }
 
 interface PolicyRule {
@@ -40,7 +49,10 @@ export async function authorise(
   }
   if (authority.editKindsOnly && !(await editAllows(backend, resource, VERBS[access]))) {
     const rule = `a Template outside the trusted namespaces may only ${access} kinds that the edit ClusterRole may`;
-    throw new Failure(Reason.Refused, `refused to ${access} ${resource.kind}: ${rule}. ${LIFT}, or by aggregating the kind to edit`);
+    throw new Failure(
+      Reason.Refused,
+      `refused to ${access} ${resource.kind}: ${rule}. ${LIFT}, or by aggregating the kind to edit`,
+    );
   }
 }
 
@@ -67,7 +79,10 @@ export function createReader(backend: Backend, authority: Authority): Reader {
       try {
         const resource = await backend.resolve(ref);
         if (!ref.name || (resource.namespaced && !ref.namespace)) {
-          throw new Failure(Reason.InvalidObject, `reading one ${ref.kind} needs its ${ref.name ? 'namespace' : 'name'}`);
+          throw new Failure(
+            Reason.InvalidObject,
+            `reading one ${ref.kind} needs its ${ref.name ? 'namespace' : 'name'}`,
+          );
         }
         const placed = resource.namespaced ? ref : { ...ref, namespace: undefined };
         if (confined) await authorise(backend, authority, 'read', resource, placed);

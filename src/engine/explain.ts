@@ -8,7 +8,8 @@ export const WRITE_VERBS = [...READ_VERBS, 'create', 'patch', 'delete'];
 
 const RBAC_REFUSAL = /cannot (\w+) resource "([^"]+)" in API group "([^"]*)"/;
 const ESCALATION = 'attempting to grant RBAC permissions not currently held';
-const IMMUTABLE = /immutable|may not change|cannot change|may not be changed|updates to .* are forbidden|may not change fields/i;
+const IMMUTABLE =
+  /immutable|may not change|cannot change|may not be changed|updates to .* are forbidden|may not change fields/i;
 
 /** Turns the error of a read into a Failure that names the cause and the fix. */
 export function explainRead(error: unknown, verbs = READ_VERBS): Failure {
@@ -26,7 +27,8 @@ export function explainRead(error: unknown, verbs = READ_VERBS): Failure {
 /** The same for a write. The API server quotes values, so for a `confidential` object only its field paths stay. */
 export function explainWrite(error: unknown, object: ObjectRef, confidential = false): Failure {
   if (error instanceof Failure) return error;
-  const fail = (reason: string, text: string) => new Failure(reason, `${describeRef(object)}: ${text}`, { retry: true });
+  const fail = (reason: string, text: string) =>
+    new Failure(reason, `${describeRef(object)}: ${text}`, { retry: true });
   if (!(error instanceof ApiError) || error.status === 0) return fail(Reason.Unavailable, messageOf(error));
   const rule = error.status === 403 && missingRule(error, WRITE_VERBS);
   if (rule) return fail(Reason.Forbidden, rule);
@@ -36,7 +38,8 @@ export function explainWrite(error: unknown, object: ObjectRef, confidential = f
   }
   const immutable = immutableFields(error);
   if (immutable.length > 0) {
-    const advice = 'Undo the change, or annotate the object tenon.dev/recreate: "true" to have it deleted and made again';
+    const advice =
+      'Undo the change, or annotate the object tenon.dev/recreate: "true" to have it deleted and made again';
     return fail(Reason.ApplyFailed, `${immutable.join(', ')} is immutable. ${advice}`);
   }
   // Only names of objects are in a "not found".

@@ -47,7 +47,8 @@ export type Step =
 export function decide(wanted: Wanted, sighting: Sighting, claimant: Claimant): Step {
   const { live, existing } = sighting;
   if (!live) return { action: 'create' };
-  if (live.deleting) return refuse(wanted, Reason.ApplyFailed, 'is being deleted, and will be made again once it is gone');
+  if (live.deleting)
+    return refuse(wanted, Reason.ApplyFailed, 'is being deleted, and will be made again once it is gone');
   if (live.marks && live.marks.uid === claimant.owner.metadata.uid) {
     if (wanted.createOnly && live.labelled) return { action: 'keep' };
     if (live.marks.hash !== wanted.hash) return { action: wanted.createOnly ? 'leave' : 'update' };
@@ -78,10 +79,15 @@ function contest(wanted: Wanted, marks: Marks, holder: Holder, { owner, desired,
   if (desired.share && desired.share.key === holder.share?.key) {
     return { action: desired.share.rank > holder.share.rank ? 'adopt' : 'leave' };
   }
-  const outranks = isTrusted(settings, owner.metadata.namespace) && !isTrusted(settings, parseOwnerKey(marks.owner).namespace);
+  const outranks =
+    isTrusted(settings, owner.metadata.namespace) && !isTrusted(settings, parseOwnerKey(marks.owner).namespace);
   if (outranks && !wanted.createOnly) return { action: 'adopt' };
   if (desired.createOnly) return { action: 'leave' };
-  return refuse(wanted, Reason.Conflict, `is in conflict: it belongs to ${describeOwner(marks.owner)}, and passes to this owner when that one lets go`);
+  return refuse(
+    wanted,
+    Reason.Conflict,
+    `is in conflict: it belongs to ${describeOwner(marks.owner)}, and passes to this owner when that one lets go`,
+  );
 }
 
 function hasDrifted(wanted: Wanted, live: Held, verified: Held | undefined, claimant: Claimant): boolean {
@@ -111,7 +117,9 @@ export function disposalOf(
   { owner, controller }: Pick<Claimant, 'owner' | 'controller'>,
   when: 'prune' | 'teardown',
 ): 'delete' | 'release' {
-  const kept = (object.retained && controller.retains !== undefined) || (object.marks?.adopted === true && KEPT_WHEN_ADOPTED.has(groupKindOf(object)));
+  const kept =
+    (object.retained && controller.retains !== undefined) ||
+    (object.marks?.adopted === true && KEPT_WHEN_ADOPTED.has(groupKindOf(object)));
   return controller.disposal?.(owner, object, when) ?? (kept ? 'release' : 'delete');
 }
 
@@ -139,7 +147,13 @@ export function decorate(body: KubeObject, live: Held | undefined, claimant: Omi
 }
 
 /** The object as it is applied. `body` is the wanted one, or that with ignored fields carried over. */
-export function stamp(wanted: Wanted, body: KubeObject, live: Held | undefined, unit: string, claimant: Claimant): KubeObject {
+export function stamp(
+  wanted: Wanted,
+  body: KubeObject,
+  live: Held | undefined,
+  unit: string,
+  claimant: Claimant,
+): KubeObject {
   const { uid = '' } = claimant.owner.metadata;
   const owner = ownerKeyOf(refOf(claimant.owner));
   const marks = formatMarks({ uid, owner, unit, hash: wanted.hash, adopted: isAdopted(live) }, wanted.key);

@@ -26,7 +26,8 @@ export async function readData(entries: Entry[] | undefined, reader: Reader) {
     const object = await reader.get(ref, { wake: entry.watch ? 'any' : 'never' }).catch((error: Failure) => {
       throw new Failure(error.reason, `data ${name}: ${error.message}`, { retry: error.retry });
     });
-    if (!object && type !== 'KubernetesResource') throw new Failure('ReconcileError', `data ${name}: ${describeRef(ref)} not found`, { retry: !entry.watch });
+    if (!object && type !== 'KubernetesResource')
+      throw new Failure('ReconcileError', `data ${name}: ${describeRef(ref)} not found`, { retry: !entry.watch });
     values.set(name, type === 'KubernetesResource' ? (object ?? null) : (object?.data ?? {}));
     typed.set(name, { name, type });
     confidential ||= ref.kind === 'Secret';

@@ -36,7 +36,14 @@ const managedResourceController: Controller<ManagedResource> = {
         confidential,
         trusted: true,
       });
-      return { objects, volatile, confidential, defaultNamespace: namespace!.metadata.name, ownerReference: true, createOnly: avoidResourceUpdate };
+      return {
+        objects,
+        volatile,
+        confidential,
+        defaultNamespace: namespace!.metadata.name,
+        ownerReference: true,
+        createOnly: avoidResourceUpdate,
+      };
     } catch (error) {
       throw error instanceof RenderError ? new Failure('ReconcileError', error.message, { cause: error }) : error;
     }
@@ -47,7 +54,9 @@ const managedResourceController: Controller<ManagedResource> = {
     managers: ['manager', 'kubensync'],
     objects: ({ status }) =>
       (status?.createdResources ?? []).flatMap(({ apiVersion, kind, name, namespace, uid, triggerNamespace }) =>
-        apiVersion && kind && name ? { apiVersion, kind, name, namespace: namespace || undefined, uid, unit: triggerNamespace } : [],
+        apiVersion && kind && name
+          ? { apiVersion, kind, name, namespace: namespace || undefined, uid, unit: triggerNamespace }
+          : [],
       ),
     owned: ({ metadata }, { ownerReferences = [] }) => ownerReferences.some(({ uid }) => uid === metadata.uid),
   },

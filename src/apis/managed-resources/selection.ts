@@ -28,7 +28,10 @@ function onlyKeys(value: unknown, known: string[]): void {
   if (unknown !== undefined) throw new Error(`unknown field "${unknown}"; expected ${known.join(' or ')}`);
 }
 
-function asLabelSelector(selector: { matchLabels?: Record<string, string>; matchExpressions?: unknown }): LabelSelector {
+function asLabelSelector(selector: {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: unknown;
+}): LabelSelector {
   onlyKeys(selector, ['matchLabels', 'matchExpressions']);
   const { matchLabels } = selector;
   const expressions = selector.matchExpressions ?? [];

@@ -14,14 +14,23 @@ const LONGEST_FAILURE = 700;
 export function managedResourceStatus({ owner, report }: StatusContext<ManagedResource, unknown>): Promise<Status> {
   const previous = owner.status ?? {};
   const failing = (message: string) => [condition('Ready', false, 'ReconcileError', message)];
-  if (report.teardown) return Promise.resolve({ ...previous, conditions: failing(`Deletion is waiting for: ${report.teardown.waitingFor}`) });
+  if (report.teardown)
+    return Promise.resolve({
+      ...previous,
+      conditions: failing(`Deletion is waiting for: ${report.teardown.waitingFor}`),
+    });
   if (report.failure) return Promise.resolve({ ...previous, conditions: failing(report.failure.message) });
 
   const failed = report.units.filter(({ failure }) => failure);
-  const messages = failed.map(({ namespace, failure }) => `namespace ${namespace}: ${shorten(failure!.message, LONGEST_FAILURE)}`);
+  const messages = failed.map(
+    ({ namespace, failure }) => `namespace ${namespace}: ${shorten(failure!.message, LONGEST_FAILURE)}`,
+  );
   const created = createdResources(report);
   return Promise.resolve({
-    conditions: failed.length > 0 ? failing(firstFew(messages)) : [condition('Ready', true, 'Synced', 'All resources synced successfully')],
+    conditions:
+      failed.length > 0
+        ? failing(firstFew(messages))
+        : [condition('Ready', true, 'Synced', 'All resources synced successfully')],
     createdResources: created.length > 0 ? withinBytes(created.slice(0, MOST_LISTED), LISTED_BYTES) : undefined,
     createdCount: created.length,
     namespaceCount: report.units.length,
@@ -49,13 +58,19 @@ function withinBytes<T>(items: T[], budget: number): T[] {
 function groupFailures(failed: UnitReport<unknown>[]): FailureGroup[] {
   const groups = new Map<string, string[]>();
   for (const { namespace = '', failure } of failed) {
-    const message = shorten(failure!.message.replace(/[a-z0-9-]+/g, (word) => (word === namespace ? '<namespace>' : word)), LONGEST_FAILURE);
+    const message = shorten(
+      failure!.message.replace(/[a-z0-9-]+/g, (word) => (word === namespace ? '<namespace>' : word)),
+      LONGEST_FAILURE,
+    );
     groups.set(message, groups.get(message) ?? []);
     groups.get(message)!.push(namespace);
   }
   // Rare failures first: they are the ones that the condition's few lines are likely to miss.
   const sorted = [...groups].sort(([, first], [, second]) => first.length - second.length);
-  const listed = withinBytes(sorted.map(([message, { length }]) => ({ message, count: length, namespaces: [] as string[] })), FAILURE_BYTES / 2);
+  const listed = withinBytes(
+    sorted.map(([message, { length }]) => ({ message, count: length, namespaces: [] as string[] })),
+    FAILURE_BYTES / 2,
+  );
   let room = FAILURE_BYTES - Buffer.byteLength(JSON.stringify(listed));
   for (const group of listed) {
     group.namespaces = withinBytes(groups.get(group.message)!, room);

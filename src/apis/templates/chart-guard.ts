@@ -9,12 +9,20 @@ const SIGNIFICANT = /[\r\n\x85\u2028\u2029"',{}[\]#&*!|>\\]|[:?-](?=\s)/g;
  * Helm does not say which action wrote what. So the chart is rendered again with the tenant's text made plain,
  * and must give the same documents and keys.
  */
-export async function refuseChartInjection(template: Template, request: ChartRequest, rendered: Rendered, renderChart: RenderChart): Promise<void> {
+export async function refuseChartInjection(
+  template: Template,
+  request: ChartRequest,
+  rendered: Rendered,
+  renderChart: RenderChart,
+): Promise<void> {
   const authored = JSON.stringify([template.spec.helm?.valuesTemplate, template.spec.parameters]);
   const suspects: string[] = [];
   const madePlain = (value: unknown, path: string): unknown => {
     if (Array.isArray(value)) return value.map((item, index) => madePlain(item, `${path}[${index}]`));
-    if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [plain(key, path), madePlain(item, `${path}.${key}`)]));
+    if (isRecord(value))
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [plain(key, path), madePlain(item, `${path}.${key}`)]),
+      );
     return typeof value === 'string' ? plain(value, path) : value;
   };
   const plain = (text: string, path: string) => {
@@ -28,7 +36,10 @@ export async function refuseChartInjection(template: Template, request: ChartReq
   const reference = await renderChart({ ...request, values });
   if (shapeOf(reference.objects) === shapeOf(rendered.objects)) return;
   const advice = 'Quote it in the chart, or annotate the Template tenon.dev/raw-output: "true"';
-  throw new RenderError('refused', `the text in ${suspects.slice(0, 5).join(', ')} changes the structure of the chart's output. ${advice}`);
+  throw new RenderError(
+    'refused',
+    `the text in ${suspects.slice(0, 5).join(', ')} changes the structure of the chart's output. ${advice}`,
+  );
 }
 
 function shapeOf(value: unknown): string {

@@ -27,18 +27,39 @@ export interface InstanceFacts {
 
 const MOST_LISTED = 500;
 const MOST_NAMESPACES = 100;
-const FROZEN = condition('Synced', false, 'Frozen', 'Sync mode is off, so nothing more is applied. Set sync.mode to revert or strict to follow changes');
-const SYNCED = condition('Synced', true, 'SyncActive', 'Sync is active; rendered resources are being watched for drift');
+const FROZEN = condition(
+  'Synced',
+  false,
+  'Frozen',
+  'Sync mode is off, so nothing more is applied. Set sync.mode to revert or strict to follow changes',
+);
+const SYNCED = condition(
+  'Synced',
+  true,
+  'SyncActive',
+  'Sync is active; rendered resources are being watched for drift',
+);
 const WATCHING = condition('ParameterWatchesActive', true, 'WatchesActive', 'Parameter sources are being watched');
 const READY = condition('Ready', true, 'Reconciled', 'All resources are applied');
 
-export async function instanceStatus(context: StatusContext<TemplateInstance, InstanceFacts>): Promise<Status | undefined> {
+export async function instanceStatus(
+  context: StatusContext<TemplateInstance, InstanceFacts>,
+): Promise<Status | undefined> {
   const { owner, report } = context;
   const previous = owner.status ?? {};
   const [unit] = report.units;
   if (report.teardown) {
-    const blocked = condition('Ready', false, 'DeletionBlocked', `Deletion is waiting for: ${report.teardown.waitingFor}`);
-    return { ...previous, phase: 'Failed', conditions: [...conditionsOf(owner).filter(({ type }) => type !== 'Ready'), blocked] };
+    const blocked = condition(
+      'Ready',
+      false,
+      'DeletionBlocked',
+      `Deletion is waiting for: ${report.teardown.waitingFor}`,
+    );
+    return {
+      ...previous,
+      phase: 'Failed',
+      conditions: [...conditionsOf(owner).filter(({ type }) => type !== 'Ready'), blocked],
+    };
   }
   if (!unit) return undefined;
   const facts = unit.facts ?? { stage: 'Applied' };
@@ -58,11 +79,18 @@ export async function instanceStatus(context: StatusContext<TemplateInstance, In
     phase: ready.status === 'True' ? 'Ready' : 'Failed',
     outputs: outputs?.values,
     outputsObservedAt: changed ? timestamp() : previous.outputsObservedAt,
-    conditions: [...stages, synced, outputs?.condition, watching, ready].filter((item): item is Condition => Boolean(item)),
+    conditions: [...stages, synced, outputs?.condition, watching, ready].filter((item): item is Condition =>
+      Boolean(item),
+    ),
   };
 }
 
-function appliedStatus(previous: TemplateInstanceStatus, unit: UnitReport<InstanceFacts>, facts: InstanceFacts, report: Report<InstanceFacts>): TemplateInstanceStatus {
+function appliedStatus(
+  previous: TemplateInstanceStatus,
+  unit: UnitReport<InstanceFacts>,
+  facts: InstanceFacts,
+  report: Report<InstanceFacts>,
+): TemplateInstanceStatus {
   const tracked = report.kinds.map(({ apiVersion, kind }) => `${groupOf(apiVersion) ? '' : '/'}${apiVersion}/${kind}`);
   const trackedGVKs = [...new Set([...(previous.trackedGVKs ?? []), ...tracked])];
   const matched = facts.parameters?.matchedNamespaces.slice(0, MOST_NAMESPACES) ?? previous.matchedNamespaces;
@@ -80,7 +108,11 @@ function appliedStatus(previous: TemplateInstanceStatus, unit: UnitReport<Instan
 
 const nonEmpty = <T>(list: T[] | undefined) => (list?.length ? list : undefined);
 
-function inventory(previous: TemplateInstanceStatus, unit: UnitReport<InstanceFacts>, { leftovers }: Report<InstanceFacts>) {
+function inventory(
+  previous: TemplateInstanceStatus,
+  unit: UnitReport<InstanceFacts>,
+  { leftovers }: Report<InstanceFacts>,
+) {
   if (unit.failure && unit.objects.length === 0) return {};
   const entries = [...unit.objects, ...leftovers].map((object) => ({
     apiVersion: object.apiVersion,
@@ -97,27 +129,41 @@ function inventory(previous: TemplateInstanceStatus, unit: UnitReport<InstanceFa
   return { renderedResources: nonEmpty(all.slice(0, MOST_LISTED)), renderedCount };
 }
 
-function stageConditions({ stage }: InstanceFacts, failure: Failure | undefined, status: TemplateInstanceStatus): Condition[] {
+function stageConditions(
+  { stage }: InstanceFacts,
+  failure: Failure | undefined,
+  status: TemplateInstanceStatus,
+): Condition[] {
   const conditions: Condition[] = [];
   for (const [type, success, fallback, message] of STAGES) {
     if (failure && (type === stage || type === 'Applied')) {
       const reason = Object.hasOwn(Reason, failure.reason) ? fallback : failure.reason;
       return [...conditions, condition(type, false, reason, failure.message)];
     }
-    conditions.push(condition(type, true, success, type === 'ParametersValid' ? message + fallbacksIn(status) : message));
+    conditions.push(
+      condition(type, true, success, type === 'ParametersValid' ? message + fallbacksIn(status) : message),
+    );
   }
   return conditions;
 }
 
 function fallbacksIn({ resolvedParameters = [] }: TemplateInstanceStatus): string {
-  const fallbacks = resolvedParameters.filter(({ usedDefault }) => usedDefault).map(({ name, fallbackReason }) => `${name} (${fallbackReason})`);
+  const fallbacks = resolvedParameters
+    .filter(({ usedDefault }) => usedDefault)
+    .map(({ name, fallbackReason }) => `${name} (${fallbackReason})`);
   return fallbacks.length > 0 ? `; defaultValue is used for ${fallbacks.join(', ')}` : '';
 }
 
 function readyCondition(stages: Condition[], { leftovers }: Report<InstanceFacts>): Condition {
   const failed = stages.find(({ status }) => status === 'False');
   // Extensions read this text from their children, so it is template-operator-v2's.
-  if (failed) return condition('Ready', false, failed.reason, failed.type === 'Rendered' ? 'Template rendering failed' : failed.message);
+  if (failed)
+    return condition(
+      'Ready',
+      false,
+      failed.reason,
+      failed.type === 'Rendered' ? 'Template rendering failed' : failed.message,
+    );
   const errors = leftovers.flatMap(({ error }) => error ?? []);
   return errors.length > 0 ? condition('Ready', false, 'DisposalFailed', firstFew(errors)) : READY;
 }

@@ -33,7 +33,8 @@ export const instanceController: Controller<TemplateInstance, InstanceFacts> = {
     }
   },
 
-  retains: ({ annotations }) => annotations?.[Annotation.deletionPolicy] === 'Orphan' || annotations?.[Annotation.helmPolicy] === 'keep',
+  retains: ({ annotations }) =>
+    annotations?.[Annotation.deletionPolicy] === 'Orphan' || annotations?.[Annotation.helmPolicy] === 'keep',
   releases: { labels: Object.values(Label), annotations: [Annotation.instanceRef] },
   invites: (owner, { annotations }) => annotations?.[Annotation.instanceRef] === refText(owner),
   howToInvite: (owner) => `Annotate it with ${Annotation.instanceRef}=${refText(owner)}`,
@@ -53,19 +54,28 @@ export const instanceController: Controller<TemplateInstance, InstanceFacts> = {
 };
 
 /** `facts` says how far it got, so that a failure lands on the right condition. */
-async function desire(context: DesireContext<TemplateInstance>, facts: InstanceFacts): Promise<Desired<InstanceFacts> | Halted<InstanceFacts>> {
+async function desire(
+  context: DesireContext<TemplateInstance>,
+  facts: InstanceFacts,
+): Promise<Desired<InstanceFacts> | Halted<InstanceFacts>> {
   const { owner, reader, settings } = context;
   const { name, namespace = '', uid = '', labels = {} } = owner.metadata;
   const ref = { ...TEMPLATE, ...owner.spec.templateRef };
-  const template = ref.name && ref.namespace ? await reader.get<Template>(ref, { cache: 'kind', wake: 'spec' }) : undefined;
-  if (!template) throw new Failure('TemplateNotFound', `${describeRef(ref)} not found. Create it, or correct templateRef`);
+  const template =
+    ref.name && ref.namespace ? await reader.get<Template>(ref, { cache: 'kind', wake: 'spec' }) : undefined;
+  if (!template)
+    throw new Failure('TemplateNotFound', `${describeRef(ref)} not found. Create it, or correct templateRef`);
 
   const { mode = 'off', ignoreFields } = template.spec.sync ?? {};
   facts.mode = mode;
   if (mode === 'off' && owner.status?.firstAppliedAt) {
     facts.stage = 'Frozen';
     const wasFrozen = conditionsOf(owner).some(({ reason }) => reason === 'Frozen');
-    return { halted: true, facts, unprotect: wasFrozen ? undefined : recordedAuthority(owner, settings, readRecord(owner)?.account) };
+    return {
+      halted: true,
+      facts,
+      unprotect: wasFrozen ? undefined : recordedAuthority(owner, settings, readRecord(owner)?.account),
+    };
   }
 
   facts.stage = 'TargetNamespaceAllowed';
@@ -76,10 +86,18 @@ async function desire(context: DesireContext<TemplateInstance>, facts: InstanceF
   const { values, secret, ...parameters } = await resolveParameters(owner, template, reader.as(rights.reads));
   const confidential = secret.length > 0;
   facts.parameters = parameters;
-  if (template.spec.outputs) facts.plainValues = Object.fromEntries(Object.entries(values).filter(([key]) => !secret.includes(key)));
+  if (template.spec.outputs)
+    facts.plainValues = Object.fromEntries(Object.entries(values).filter(([key]) => !secret.includes(key)));
 
   facts.stage = 'Rendered';
-  const rendering = { ...context, template, instance: { name, namespace, labels }, parameters: values, confidential, guarded: rights.guarded };
+  const rendering = {
+    ...context,
+    template,
+    instance: { name, namespace, labels },
+    parameters: values,
+    confidential,
+    guarded: rights.guarded,
+  };
   const { objects, volatile } = await renderTemplate({ ...rendering, missingKey: 'error' }).catch((error: unknown) => {
     throw renderFailure(error, 'TemplateExecutionFailed');
   });
@@ -112,14 +130,21 @@ async function desire(context: DesireContext<TemplateInstance>, facts: InstanceF
 function checkDeletionPolicy(object: KubeObject): void {
   const policy = object.metadata.annotations?.[Annotation.deletionPolicy];
   if (policy === undefined || policy === 'Delete' || policy === 'Orphan') return;
-  throw new Failure('InvalidDeletionPolicy', `${describeRef(refOf(object))}: ${Annotation.deletionPolicy} must be Delete or Orphan`);
+  throw new Failure(
+    'InvalidDeletionPolicy',
+    `${describeRef(refOf(object))}: ${Annotation.deletionPolicy} must be Delete or Orphan`,
+  );
 }
 
 /** template-operator-v2's own test: its apply owns the label, or it lists the object and holds it by its finalizer. */
 function renderedByPredecessor({ metadata: owner, status }: TemplateInstance, metadata: ObjectMeta): boolean {
   if (metadata.labels?.[Label.uid] !== owner.uid) return false;
-  const applied = metadata.managedFields?.find(({ manager, operation }) => manager === PREDECESSOR_MANAGER && operation === 'Apply');
+  const applied = metadata.managedFields?.find(
+    ({ manager, operation }) => manager === PREDECESSOR_MANAGER && operation === 'Apply',
+  );
   if (applied?.fieldsV1?.['f:metadata']?.['f:labels']?.[`f:${Label.uid}`]) return true;
-  const listed = status?.renderedResources?.some(({ name, namespace }) => name === metadata.name && (namespace || undefined) === metadata.namespace);
+  const listed = status?.renderedResources?.some(
+    ({ name, namespace }) => name === metadata.name && (namespace || undefined) === metadata.namespace,
+  );
   return listed === true && metadata.finalizers?.includes(Finalizer.resource) === true;
 }

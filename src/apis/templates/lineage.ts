@@ -11,8 +11,14 @@ const MOST_REPEATS = 3;
 const nameOf = ({ namespace, name }: { namespace?: string; name?: string } = {}) => `${namespace}/${name}`;
 
 /** Rejects if a rendered instance would overwrite one that it descends from, or go on without end. */
-export async function checkLineage(instance: TemplateInstance, objects: readonly KubeObject[], reader: Reader): Promise<void> {
-  const children = objects.filter(({ apiVersion, kind }) => kind === INSTANCE.kind && apiVersion === INSTANCE.apiVersion);
+export async function checkLineage(
+  instance: TemplateInstance,
+  objects: readonly KubeObject[],
+  reader: Reader,
+): Promise<void> {
+  const children = objects.filter(
+    ({ apiVersion, kind }) => kind === INSTANCE.kind && apiVersion === INSTANCE.apiVersion,
+  );
   if (children.length === 0) return;
   const line = await lineOf(instance, reader);
   const names = line.map(({ metadata }) => nameOf(metadata));
@@ -22,7 +28,10 @@ export async function checkLineage(instance: TemplateInstance, objects: readonly
     const template = nameOf(spec?.templateRef ?? {});
     const chain = () => [...names, child].join(' → ');
     if (names.includes(child)) {
-      throw new Failure('ApplyFailed', `TemplateInstance ${child} would overwrite its own parent or ancestor, a cycle: ${chain()}. Give the child another name`);
+      throw new Failure(
+        'ApplyFailed',
+        `TemplateInstance ${child} would overwrite its own parent or ancestor, a cycle: ${chain()}. Give the child another name`,
+      );
     }
     if (templates.filter((used) => used === template).length >= MOST_REPEATS) {
       throw new Failure('ApplyFailed', `Template ${template} renders instances of itself in a cycle: ${chain()}`);

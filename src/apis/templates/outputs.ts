@@ -35,7 +35,8 @@ export async function resolveOutputs(
   unit: UnitReport<InstanceFacts>,
 ): Promise<{ values?: Values; condition?: Condition } | undefined> {
   const ref = { ...TEMPLATE, ...owner.spec.templateRef };
-  const template = ref.name && ref.namespace ? await reader.get<Template>(ref, { cache: 'kind', wake: 'spec' }) : undefined;
+  const template =
+    ref.name && ref.namespace ? await reader.get<Template>(ref, { cache: 'kind', wake: 'spec' }) : undefined;
   // Without its Template, or with one that it may not use, an instance keeps the outputs that it had.
   if (!template || unit.facts?.stage === 'TargetNamespaceAllowed') return { values: status.outputs };
   const { outputs = [] } = template.spec;
@@ -43,7 +44,9 @@ export async function resolveOutputs(
 
   const { renderedResources = [], renderedCount = 0, resolvedParameters = [] } = status;
   const listed = renderedCount <= renderedResources.length ? renderedResources : undefined;
-  const exposed = resolvedParameters.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value] as const]));
+  const exposed = resolvedParameters.flatMap(({ name, value }) =>
+    value === undefined ? [] : [[name, value] as const],
+  );
   const scope: Scope = {
     owner,
     reader: reader.as(recordedAuthority(owner, settings, readRecord(owner)?.account)),
@@ -63,37 +66,58 @@ export async function resolveOutputs(
     }
   }
   const values = Object.fromEntries([...fields].map(([name, entries]) => [name, Object.fromEntries(entries)]));
-  const size = Buffer.byteLength(stringifyJson([values, owner.spec, owner.metadata, renderedResources, resolvedParameters]));
+  const size = Buffer.byteLength(
+    stringifyJson([values, owner.spec, owner.metadata, renderedResources, resolvedParameters]),
+  );
   const oversized = size > LARGEST_INSTANCE;
-  if (oversized) problems.unshift(`the outputs are too large: the instance would take ${size} bytes, over ${LARGEST_INSTANCE}. The previous ones are kept; publish fewer or smaller fields`);
+  if (oversized)
+    problems.unshift(
+      `the outputs are too large: the instance would take ${size} bytes, over ${LARGEST_INSTANCE}. The previous ones are kept; publish fewer or smaller fields`,
+    );
   return {
     values: oversized || unreadable ? status.outputs : fields.size > 0 ? values : undefined,
     condition:
       problems.length === 0
         ? condition('OutputsResolved', true, 'OutputsResolved', 'All outputs resolved')
-        : condition('OutputsResolved', false, unreadable ? 'OutputsWatchFailed' : 'OutputResolutionFailed', firstFew(problems)),
+        : condition(
+            'OutputsResolved',
+            false,
+            unreadable ? 'OutputsWatchFailed' : 'OutputResolutionFailed',
+            firstFew(problems),
+          ),
   };
 }
 
 export function duplicateFields(outputs: readonly Output[]): string[] {
   const names = outputs.flatMap(({ fields }) => fields.map(({ name }) => name));
   const repeated = new Set(names.filter((name, index) => names.indexOf(name) !== index));
-  return [...repeated].map((name) => `duplicate output field name "${name}": field names must be unique across all outputs`);
+  return [...repeated].map(
+    (name) => `duplicate output field name "${name}": field names must be unique across all outputs`,
+  );
 }
 
 /** What an output iterates: each with its key. */
 async function entriesOf({ from, fromAll, forEach, keyTemplate }: Output, scope: Scope): Promise<[string, unknown][]> {
   const source = (from ?? fromAll)!;
   const { namespaced } = await scope.reader.resolve(source);
-  const namespace = namespaced ? (source.namespace ? expand(source.namespace, scope) : from && scope.owner.metadata.namespace) : undefined;
+  const namespace = namespaced
+    ? source.namespace
+      ? expand(source.namespace, scope)
+      : from && scope.owner.metadata.namespace
+    : undefined;
   const name = from && expand(from.name, scope);
   const objects = await renderedObjects(source, namespace, name, scope);
-  const key = compileJsonPath(keyTemplate ?? (fromAll && namespaced ? '{.metadata.namespace}/{.metadata.name}' : '{.metadata.name}'));
+  const key = compileJsonPath(
+    keyTemplate ?? (fromAll && namespaced ? '{.metadata.namespace}/{.metadata.name}' : '{.metadata.name}'),
+  );
   const keyOf = (data: unknown) => key.text(data, { allowMissing: false });
   const [object] = objects;
-  if (name !== undefined && !object) throw new Error(`${describeRef({ kind: source.kind, namespace, name })} is not among the rendered objects`);
+  if (name !== undefined && !object)
+    throw new Error(`${describeRef({ kind: source.kind, namespace, name })} is not among the rendered objects`);
   if (!forEach) return objects.map((item) => [keyOf(item), item]);
-  const elements = compileJsonPath(forEach).find(object, { allowMissing: true }).flatMap((match) => match ?? []);
+  const elements = compileJsonPath(forEach)
+    .find(object, { allowMissing: true })
+    .flatMap((match) => match ?? []);
   return elements.map((element, index) => {
     if (!isRecord(element)) throw new Error(`forEach ${forEach} must select a list of objects`);
     return [keyOf({ ...element, __index: index }), element];
@@ -102,25 +126,50 @@ async function entriesOf({ from, fromAll, forEach, keyTemplate }: Output, scope:
 
 function expand(text: string, { owner: { metadata }, parameters }: Scope): string {
   const instance = { name: metadata.name, namespace: metadata.namespace, labels: metadata.labels ?? {} };
-  const missing = [...text.matchAll(/\.parameters\.([\w-]+)/g)].find(([, name = '']) => !Object.hasOwn(parameters, name))?.[1];
-  if (missing) throw new Error(`parameter "${missing}" is not available: it must be declared, come from no Secret, and have exposeInStatus once the instance is frozen`);
+  const missing = [...text.matchAll(/\.parameters\.([\w-]+)/g)].find(
+    ([, name = '']) => !Object.hasOwn(parameters, name),
+  )?.[1];
+  if (missing)
+    throw new Error(
+      `parameter "${missing}" is not available: it must be declared, come from no Secret, and have exposeInStatus once the instance is frozen`,
+    );
   return compileJsonPath(text).text({ parameters, instance }, { allowMissing: false });
 }
 
-async function renderedObjects(kind: Kind, namespace: string | undefined, name: string | undefined, { owner, reader, rendered }: Scope): Promise<KubeObject[]> {
-  const fits = (place: { namespace?: string; name: string }) => (!namespace || place.namespace === namespace) && (name === undefined || place.name === name);
+async function renderedObjects(
+  kind: Kind,
+  namespace: string | undefined,
+  name: string | undefined,
+  { owner, reader, rendered }: Scope,
+): Promise<KubeObject[]> {
+  const fits = (place: { namespace?: string; name: string }) =>
+    (!namespace || place.namespace === namespace) && (name === undefined || place.name === name);
   const { uid = '' } = owner.metadata;
   const objects: (KubeObject | undefined)[] = [];
   const groupKind = groupKindOf(kind);
   for (const ref of rendered ?? []) {
     if (!fits(ref) || groupKindOf(ref) !== groupKind) continue;
-    objects.push(await reader.get({ ...ref, apiVersion: kind.apiVersion }, { cache: 'rendered', notOlderThan: ref.resourceVersion }));
+    objects.push(
+      await reader.get(
+        { ...ref, apiVersion: kind.apiVersion },
+        { cache: 'rendered', notOlderThan: ref.resourceVersion },
+      ),
+    );
   }
-  const found = rendered ? objects : await reader.list(kind, { namespace, within: OWNER_LABEL, index: { by: byOwnerLabel, value: uid } });
-  return found.filter((object): object is KubeObject => object !== undefined && fits(object.metadata) && readMarks(object)?.uid === uid);
+  const found = rendered
+    ? objects
+    : await reader.list(kind, { namespace, within: OWNER_LABEL, index: { by: byOwnerLabel, value: uid } });
+  return found.filter(
+    (object): object is KubeObject => object !== undefined && fits(object.metadata) && readMarks(object)?.uid === uid,
+  );
 }
 
-function collect(output: Output, entries: [string, unknown][], fields: Map<string, Map<string, string>>, report: (problem: string) => void): void {
+function collect(
+  output: Output,
+  entries: [string, unknown][],
+  fields: Map<string, Map<string, string>>,
+  report: (problem: string) => void,
+): void {
   for (const { name, jsonPath } of output.fields) {
     const values = fields.get(name) ?? new Map<string, string>();
     let path;

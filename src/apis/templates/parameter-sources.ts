@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { Failure, messageOf, Reason } from '../../engine/failure.ts';
 import type { Reader } from '../../engine/reader.ts';
 import { compileJsonPath } from '../../kube/jsonpath.ts';
@@ -9,7 +10,11 @@ type ValueFrom = NonNullable<GivenParameter['valueFrom']>;
 type FieldRef = NonNullable<ValueFrom['objectFieldRef']>;
 
 /** The ways in which a source can have nothing to give. A `defaultValue` covers these. */
-export const Absence = { Source: 'SourceNotFound', Match: 'NoMatch', Namespaces: 'NamespaceSelectorMatchedZero' } as const;
+export const Absence = {
+  Source: 'SourceNotFound',
+  Match: 'NoMatch',
+  Namespaces: 'NamespaceSelectorMatchedZero',
+} as const;
 
 /** Past this many namespaces, one watch of the cluster is cheaper than one for each. */
 const WATCHES_PER_LIST = 20;
@@ -19,23 +24,45 @@ export function readsSecret({ secretKeyRef, objectFieldRef }: ValueFrom): boolea
 }
 
 /** `matched` gathers the namespaces that selectors match. */
-export async function readSource(from: ValueFrom, reader: Reader, home: string, matched: Set<string>): Promise<unknown> {
+export async function readSource(
+  from: ValueFrom,
+  reader: Reader,
+  home: string,
+  matched: Set<string>,
+): Promise<unknown> {
   if (from.objectFieldRef) return readField(from.objectFieldRef, reader, matched, readsSecret(from));
   const { name, key, namespace } = (from.secretKeyRef ?? from.configMapKeyRef)!;
-  const ref = { apiVersion: 'v1', kind: from.secretKeyRef ? 'Secret' : 'ConfigMap', namespace: namespace || home, name };
+  const ref = {
+    apiVersion: 'v1',
+    kind: from.secretKeyRef ? 'Secret' : 'ConfigMap',
+    namespace: namespace || home,
+    name,
+  };
   const object = await reader.get(ref);
   if (!object) throw new Failure(Absence.Source, `${describeRef(ref)} not found. Create it, or give a defaultValue`);
-  const entry = (field: string) => Object.entries((object[field] ?? {}) as Record<string, string>).find(([own]) => own === key)?.[1];
+  const entry = (field: string) =>
+    Object.entries((object[field] ?? {}) as Record<string, string>).find(([own]) => own === key)?.[1];
   const encoded = entry(from.secretKeyRef ? 'data' : 'binaryData');
   const value = encoded === undefined ? entry('data') : decodeBytes(Buffer.from(encoded, 'base64'));
-  if (value === undefined) throw new Failure(Absence.Source, `${describeRef(ref)} has no key ${JSON.stringify(key)}. Add it, or give a defaultValue`);
+  if (value === undefined)
+    throw new Failure(
+      Absence.Source,
+      `${describeRef(ref)} has no key ${JSON.stringify(key)}. Add it, or give a defaultValue`,
+    );
   return value;
+}
+
+/** A keystore must reach `b64enc` intact, so what is not text stays bytes. */
+function decodeBytes(bytes: Buffer): string | Buffer {
+  return isUtf8(bytes) ? bytes.toString() : bytes;
 }
 
 async function readField(ref: FieldRef, reader: Reader, matched: Set<string>, confidential: boolean): Promise<unknown> {
   const { apiVersion, kind, name, namespace, jsonPath } = ref;
   const subject = name ? describeRef({ kind, namespace, name }) : `the list of ${kind}`;
-  const data = name ? await reader.get({ apiVersion, kind, namespace, name }) : { apiVersion, kind: `${kind}List`, items: await listItems(ref, reader, matched) };
+  const data = name
+    ? await reader.get({ apiVersion, kind, namespace, name })
+    : { apiVersion, kind: `${kind}List`, items: await listItems(ref, reader, matched) };
   if (!data) throw new Failure(Absence.Source, `${subject} not found. Create it, or give a defaultValue`);
   let path, matches;
   try {
@@ -58,7 +85,8 @@ async function listItems(ref: FieldRef, reader: Reader, matched: Set<string>): P
   }
   const names = await namespacesMatching(ref.namespaceSelector, reader);
   for (const name of names) matched.add(name);
-  const listEach = async (cache?: 'kind') => (await Promise.all(names.map((namespace) => reader.list(ref, { namespace, cache })))).flat();
+  const listEach = async (cache?: 'kind') =>
+    (await Promise.all(names.map((namespace) => reader.list(ref, { namespace, cache })))).flat();
   if (names.length <= WATCHES_PER_LIST || ref.kind === 'Secret') return listEach();
   return listEach('kind').catch((error: unknown) => {
     if (error instanceof Failure && error.reason === Reason.Forbidden) return listEach();

@@ -34,9 +34,15 @@ const FAILURE_REASONS: Record<string, string> = {
   [Absence.Namespaces]: Absence.Namespaces,
 };
 
-const invalid = (name: string, problem: string) => new Failure('InvalidParameter', `parameter ${quoteGo(name)}: ${problem}`);
+const asText = (value: unknown) => (Buffer.isBuffer(value) ? value.toString() : value);
+const invalid = (name: string, problem: string) =>
+  new Failure('InvalidParameter', `parameter ${quoteGo(name)}: ${problem}`);
 
-export async function resolveParameters(instance: TemplateInstance, template: Template, reader: Reader): Promise<Parameters> {
+export async function resolveParameters(
+  instance: TemplateInstance,
+  template: Template,
+  reader: Reader,
+): Promise<Parameters> {
   const declared = template.spec.parameters ?? [];
   const given = new Map((instance.spec.parameters ?? []).map((parameter) => [parameter.name, parameter]));
   checkOverrides(declared, given);
@@ -53,10 +59,10 @@ export async function resolveParameters(instance: TemplateInstance, template: Te
       : { value: override?.value ?? parameter.value, fallbackReason: undefined };
     const hidden = valueFrom !== undefined && readsSecret(valueFrom) && !fallbackReason;
     if (hidden) secret.push(name);
-    if (value !== undefined && value !== null) checkType(parameter, value, hidden);
+    if (value !== undefined && value !== null) checkType(parameter, asText(value), hidden);
     const final = value ?? emptyValue(parameter);
     values.push([name, final]);
-    const exposed = parameter.exposeInStatus && !hidden ? exposedText(final) : undefined;
+    const exposed = parameter.exposeInStatus && !hidden ? exposedText(asText(final)) : undefined;
     resolved.push({ name, value: exposed, valueFrom, usedDefault: fallbackReason && true, fallbackReason });
   }
   return { values: Object.fromEntries(values), resolved, matchedNamespaces: [...matched].sort(), secret };
@@ -67,15 +73,22 @@ function checkOverrides(declared: DeclaredParameter[], given: Map<string, GivenP
   for (const name of given.keys()) {
     const parameter = byName.get(name);
     if (!parameter) throw invalid(name, 'parameter not defined in template');
-    if (parameter.disableOverride) throw new Failure('OverrideNotAllowed', `parameter ${quoteGo(name)} cannot be overridden by this instance`);
+    if (parameter.disableOverride)
+      throw new Failure('OverrideNotAllowed', `parameter ${quoteGo(name)} cannot be overridden by this instance`);
   }
   for (const { name, required } of declared) {
     const override = given.get(name);
-    if (required && !override?.valueFrom && !override?.value) throw invalid(name, 'is required; give it a value that is not empty, or valueFrom');
+    if (required && !override?.valueFrom && !override?.value)
+      throw invalid(name, 'is required; give it a value that is not empty, or valueFrom');
   }
 }
 
-async function fromSource({ name, valueFrom, defaultValue }: GivenParameter, reader: Reader, home: string, matched: Set<string>) {
+async function fromSource(
+  { name, valueFrom, defaultValue }: GivenParameter,
+  reader: Reader,
+  home: string,
+  matched: Set<string>,
+) {
   try {
     return { value: await readSource(valueFrom!, reader, home, matched), fallbackReason: undefined };
   } catch (error) {
@@ -83,7 +96,9 @@ async function fromSource({ name, valueFrom, defaultValue }: GivenParameter, rea
     const impersonating = error.message.includes('may not impersonate');
     const fallbackReason = FALLBACK_REASONS[error.reason];
     if (defaultValue && fallbackReason && !impersonating) return { value: defaultValue, fallbackReason };
-    const reason = impersonating ? 'ImpersonationNotPermitted' : (FAILURE_REASONS[error.reason] ?? 'ParameterResolutionFailed');
+    const reason = impersonating
+      ? 'ImpersonationNotPermitted'
+      : (FAILURE_REASONS[error.reason] ?? 'ParameterResolutionFailed');
     throw new Failure(reason, `parameter ${quoteGo(name)}: ${error.message}`, { retry: error.retry });
   }
 }
@@ -103,7 +118,10 @@ export function checkType({ name, type }: DeclaredParameter, value: unknown, hid
   };
   if (!type || fits[type]) return;
   const shape = Array.isArray(value) ? 'a list' : 'a map';
-  throw invalid(name, `expected ${type}, got ${hidden ? 'a value from a Secret' : scalar === undefined ? shape : quoteGo(scalar)}`);
+  throw invalid(
+    name,
+    `expected ${type}, got ${hidden ? 'a value from a Secret' : scalar === undefined ? shape : quoteGo(scalar)}`,
+  );
 }
 
 function exposedText(value: unknown): string | undefined {

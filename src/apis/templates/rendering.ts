@@ -74,7 +74,9 @@ async function credentialsOf({ template, reader }: Rendering): Promise<Record<st
   const { namespace } = template.metadata;
   if (name === undefined) return undefined;
   const problem = (cause: string, retry = false) =>
-    new Failure('AuthSecretUnavailable', `failed to get auth secret ${name} in namespace ${namespace}: ${cause}`, { retry });
+    new Failure('AuthSecretUnavailable', `failed to get auth secret ${name} in namespace ${namespace}: ${cause}`, {
+      retry,
+    });
   const secret = await reader.get({ apiVersion: 'v1', kind: 'Secret', namespace, name }).catch((error: Failure) => {
     throw problem(error.message, error.retry);
   });
@@ -90,8 +92,10 @@ const PREFIXES: Partial<Record<RenderError['phase'], string>> = {
 
 /** Rethrows what is no fault of the template or its chart. */
 export function renderFailure(error: unknown, reason: string): Failure {
-  if (error instanceof RenderError) return new Failure(reason, `${PREFIXES[error.phase] ?? ''}${error.message}`, { cause: error });
-  if (error instanceof ChartError) return new Failure(reason, error.message, { retry: error.phase !== 'decode', cause: error });
+  if (error instanceof RenderError)
+    return new Failure(reason, `${PREFIXES[error.phase] ?? ''}${error.message}`, { cause: error });
+  if (error instanceof ChartError)
+    return new Failure(reason, error.message, { retry: error.phase !== 'decode', cause: error });
   if (error instanceof Failure) return new Failure(reason, error.message, { retry: error.retry });
   throw error;
 }

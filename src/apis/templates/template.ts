@@ -23,8 +23,16 @@ const RENDERED = condition('DryRunRendered', true, 'RenderSucceeded', 'The dry r
 const REACHABLE = condition('SourceAccessible', true, 'RepositoryReachable', 'The chart was pulled');
 const ENFORCEMENT = {
   active: condition('EnforcementActive', true, 'WebhookActive', 'Edits to rendered objects are refused'),
-  inactive: condition('EnforcementActive', false, 'WebhookInactive', 'The webhook is not in force, so strict acts as revert'),
-  unknown: { ...condition('EnforcementActive', false, 'WebhookStateUnknown', 'The state of the webhook could not be read'), status: 'Unknown' as const },
+  inactive: condition(
+    'EnforcementActive',
+    false,
+    'WebhookInactive',
+    'The webhook is not in force, so strict acts as revert',
+  ),
+  unknown: {
+    ...condition('EnforcementActive', false, 'WebhookStateUnknown', 'The state of the webhook could not be read'),
+    status: 'Unknown' as const,
+  },
 };
 
 const byTemplate: Index<TemplateInstance> = ({ spec }) => [`${spec.templateRef.namespace}/${spec.templateRef.name}`];
@@ -40,19 +48,30 @@ export const templateController: Controller<Template> = {
     const { owner, report, enforcement } = context;
     if (report.teardown) {
       const others = conditionsOf(owner).filter(({ type }) => type !== 'Deleting');
-      return { ...owner.status, conditions: [...others, condition('Deleting', false, 'DeletionBlocked', report.teardown.waitingFor)] };
+      return {
+        ...owner.status,
+        conditions: [...others, condition('Deleting', false, 'DeletionBlocked', report.teardown.waitingFor)],
+      };
     }
     const { phase, problem, conditions } = await validate(context);
-    const valid = condition('Valid', !problem, problem ? 'ValidationFailed' : 'ValidationSucceeded', problem ?? 'Template is valid');
+    const valid = condition(
+      'Valid',
+      !problem,
+      problem ? 'ValidationFailed' : 'ValidationSucceeded',
+      problem ?? 'Template is valid',
+    );
     const enforced = owner.spec.sync?.mode === 'strict' ? [ENFORCEMENT[enforcement]] : [];
     return { observedGeneration: owner.metadata.generation, phase, conditions: [valid, ...conditions, ...enforced] };
   },
 };
 
 async function whyHeld({ owner: { metadata }, reader }: Context<Template>): Promise<string | undefined> {
-  const instances = await reader.list(INSTANCE, { index: { by: byTemplate, value: `${metadata.namespace}/${metadata.name}` } });
+  const instances = await reader.list(INSTANCE, {
+    index: { by: byTemplate, value: `${metadata.namespace}/${metadata.name}` },
+  });
   // Anyone can name a Template. An instance that was refused it and has rendered nothing does not hold it.
-  const wasRefused = (instance: TemplateInstance) => !instance.status?.renderedCount && conditionsOf(instance).some(({ reason }) => reason === 'NamespaceNotPermitted');
+  const wasRefused = (instance: TemplateInstance) =>
+    !instance.status?.renderedCount && conditionsOf(instance).some(({ reason }) => reason === 'NamespaceNotPermitted');
   const count = instances.filter((instance) => !wasRefused(instance)).length;
   return count > 0 ? `Template is referenced by ${count} TemplateInstance(s) and cannot be deleted` : undefined;
 }
@@ -60,16 +79,26 @@ async function whyHeld({ owner: { metadata }, reader }: Context<Template>): Prom
 async function validate(context: StatusContext<Template, unknown>): Promise<Verdict> {
   const { metadata, spec } = context.owner;
   const { parameters = [], outputs = [] } = spec;
-  const mistyped = problemOf(() => parameters.forEach((parameter) => hasDefault(parameter) && checkType(parameter, parameter.value)));
-  const parametersValid = condition('ParametersValid', !mistyped, mistyped ? 'InvalidParameter' : 'AllParametersResolved', mistyped ?? 'All defaults fit their types');
-  const problem = mistyped ?? duplicateFields(outputs)[0] ?? problemOf(() => compileIgnored(spec.sync?.ignoreFields ?? []));
+  const mistyped = problemOf(() =>
+    parameters.forEach((parameter) => hasDefault(parameter) && checkType(parameter, parameter.value)),
+  );
+  const parametersValid = condition(
+    'ParametersValid',
+    !mistyped,
+    mistyped ? 'InvalidParameter' : 'AllParametersResolved',
+    mistyped ?? 'All defaults fit their types',
+  );
+  const problem =
+    mistyped ?? duplicateFields(outputs)[0] ?? problemOf(() => compileIgnored(spec.sync?.ignoreFields ?? []));
   if (problem) return { phase: 'Invalid', problem, conditions: [parametersValid] };
 
   const rendering: Rendering = {
     ...context,
     template: context.owner,
     instance: { name: 'dry-run', namespace: metadata.namespace!, labels: {} },
-    parameters: Object.fromEntries(parameters.map((parameter) => [parameter.name, parameter.value ?? placeholder(parameter)])),
+    parameters: Object.fromEntries(
+      parameters.map((parameter) => [parameter.name, parameter.value ?? placeholder(parameter)]),
+    ),
     missingKey: 'default',
   };
   const verdict = await (spec.helm ? validateHelm(rendering) : validateGo(rendering));
@@ -80,7 +109,13 @@ const hasDefault = ({ value }: DeclaredParameter) => value !== undefined && valu
 
 function placeholder(parameter: DeclaredParameter): unknown {
   const { type = 'string' } = parameter;
-  return type === 'string' ? 'placeholder' : type === 'number' ? '1' : type === 'bool' ? 'false' : emptyValue(parameter);
+  return type === 'string'
+    ? 'placeholder'
+    : type === 'number'
+      ? '1'
+      : type === 'bool'
+        ? 'false'
+        : emptyValue(parameter);
 }
 
 function problemOf(check: () => unknown): string | undefined {
@@ -94,17 +129,33 @@ function problemOf(check: () => unknown): string | undefined {
 
 async function validateGo(rendering: Rendering): Promise<Verdict> {
   const { gotemplate = '', parameters = [] } = rendering.template.spec;
-  const unparsed = problemOf(() => compile(gotemplate, { name: 'template', functions: 'sprig', missingKey: 'default' }));
+  const unparsed = problemOf(() =>
+    compile(gotemplate, { name: 'template', functions: 'sprig', missingKey: 'default' }),
+  );
   if (unparsed) return { phase: 'Invalid', problem: `failed to parse template: ${unparsed}`, conditions: [] };
   if (!parameters.every(hasDefault)) {
-    return { phase: 'Valid', conditions: [condition('DryRunRendered', false, 'DryRunSkipped', 'Some parameters have no default, so the first instance is the first render')] };
+    return {
+      phase: 'Valid',
+      conditions: [
+        condition(
+          'DryRunRendered',
+          false,
+          'DryRunSkipped',
+          'Some parameters have no default, so the first instance is the first render',
+        ),
+      ],
+    };
   }
   try {
     await renderTemplate(rendering);
     return { phase: 'Valid', conditions: [RENDERED] };
   } catch (error) {
     const { message } = renderFailure(error, 'RenderFailed');
-    return { phase: 'Invalid', problem: message, conditions: [condition('DryRunRendered', false, 'RenderFailed', message)] };
+    return {
+      phase: 'Invalid',
+      problem: message,
+      conditions: [condition('DryRunRendered', false, 'RenderFailed', message)],
+    };
   }
 }
 
@@ -118,12 +169,26 @@ async function validateHelm(rendering: Rendering): Promise<Verdict> {
     const { message } = renderFailure(error, 'RenderFailed');
     if (!values) {
       const problem = `valuesTemplate: ${message}`;
-      return { phase: 'Invalid', problem, conditions: ['SourceAccessible', 'DryRunRendered'].map((type) => condition(type, false, 'ValidationFailed', problem)) };
+      return {
+        phase: 'Invalid',
+        problem,
+        conditions: ['SourceAccessible', 'DryRunRendered'].map((type) =>
+          condition(type, false, 'ValidationFailed', problem),
+        ),
+      };
     }
     if (error instanceof Failure || (error instanceof ChartError && error.phase === 'pull')) {
       const problem = `source access failed: ${message}`;
-      return { phase: 'Error', problem, conditions: [condition('SourceAccessible', false, 'RepositoryUnreachable', problem)] };
+      return {
+        phase: 'Error',
+        problem,
+        conditions: [condition('SourceAccessible', false, 'RepositoryUnreachable', problem)],
+      };
     }
-    return { phase: 'Error', problem: message, conditions: [REACHABLE, condition('DryRunRendered', false, 'RenderFailed', message)] };
+    return {
+      phase: 'Error',
+      problem: message,
+      conditions: [REACHABLE, condition('DryRunRendered', false, 'RenderFailed', message)],
+    };
   }
 }

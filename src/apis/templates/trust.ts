@@ -15,7 +15,12 @@ export interface Rights {
 const nameOf = ({ metadata }: Template) => `${metadata.namespace}/${metadata.name}`;
 
 /** Rejects unless the Template's `targetNamespaces` and the trust rules let the instance use it. */
-export async function checkPermitted(instance: TemplateInstance, template: Template, reader: Reader, settings: Settings): Promise<void> {
+export async function checkPermitted(
+  instance: TemplateInstance,
+  template: Template,
+  reader: Reader,
+  settings: Settings,
+): Promise<void> {
   const namespace = instance.metadata.namespace!;
   if (!(await permits(template, namespace, reader))) {
     const message = `Namespace ${namespace} is not permitted to instantiate Template ${nameOf(template)}. Check Template's targetNamespaces configuration`;
@@ -41,7 +46,12 @@ async function permits({ metadata, spec }: Template, name: string, reader: Reade
 }
 
 /** The trust table. */
-export async function rightsOf(instance: TemplateInstance, template: Template, reader: Reader, settings: Settings): Promise<Rights> {
+export async function rightsOf(
+  instance: TemplateInstance,
+  template: Template,
+  reader: Reader,
+  settings: Settings,
+): Promise<Rights> {
   const untrusted = !isTrusted(settings, instance.metadata.namespace);
   const trustedTemplate = isTrusted(settings, template.metadata.namespace);
   const own: Authority = {
@@ -50,29 +60,52 @@ export async function rightsOf(instance: TemplateInstance, template: Template, r
     editKindsOnly: !trustedTemplate,
   };
   const delegate = await delegateOf(instance, reader, settings);
-  return { reads: delegate ?? own, writes: trustedTemplate ? own : (delegate ?? own), untrusted, guarded: untrusted && trustedTemplate };
+  return {
+    reads: delegate ?? own,
+    writes: trustedTemplate ? own : (delegate ?? own),
+    untrusted,
+    guarded: untrusted && trustedTemplate,
+  };
 }
 
-async function delegateOf({ metadata, spec }: TemplateInstance, reader: Reader, settings: Settings): Promise<Authority | undefined> {
+async function delegateOf(
+  { metadata, spec }: TemplateInstance,
+  reader: Reader,
+  settings: Settings,
+): Promise<Authority | undefined> {
   const name = spec.serviceAccountRef?.name;
   const namespace = metadata.namespace!;
   if (name === undefined) return undefined;
   if (!settings.impersonation.enabled) {
     const advice = "An administrator allows it with the chart's impersonation.enabled";
-    throw new Failure('ImpersonationNotPermitted', `serviceAccountRef needs Tenon to impersonate ServiceAccounts, which is off. ${advice}`);
+    throw new Failure(
+      'ImpersonationNotPermitted',
+      `serviceAccountRef needs Tenon to impersonate ServiceAccounts, which is off. ${advice}`,
+    );
   }
   if (!(await reader.as({}).get({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name }, { wake: 'spec' }))) {
-    throw new Failure('ServiceAccountNotFound', `ServiceAccount ${namespace}/${name} not found. Create it, or correct serviceAccountRef`);
+    throw new Failure(
+      'ServiceAccountNotFound',
+      `ServiceAccount ${namespace}/${name} not found. Create it, or correct serviceAccountRef`,
+    );
   }
   return { account: serviceAccountUser(namespace, name) };
 }
 
 /** The reach of an instance over what it has rendered, when there may be no Template to ask. */
-export function recordedAuthority({ metadata }: TemplateInstance, settings: Settings, recorded: string | undefined): Authority {
+export function recordedAuthority(
+  { metadata }: TemplateInstance,
+  settings: Settings,
+  recorded: string | undefined,
+): Authority {
   // The instance's author can edit the record, so it is believed only of an account that they could name anyway.
-  const isOwnAccount = settings.impersonation.enabled && recorded?.startsWith(serviceAccountUser(metadata.namespace!, ''));
+  const isOwnAccount =
+    settings.impersonation.enabled && recorded?.startsWith(serviceAccountUser(metadata.namespace!, ''));
   if (isOwnAccount) return { account: recorded };
-  return { account: accountOf(settings, 'templates'), namespace: isTrusted(settings, metadata.namespace) ? undefined : metadata.namespace };
+  return {
+    account: accountOf(settings, 'templates'),
+    namespace: isTrusted(settings, metadata.namespace) ? undefined : metadata.namespace,
+  };
 }
 
 /** An untrusted Template must not make the operator call any address that its author likes. */
@@ -84,5 +117,8 @@ export function checkRepository(template: Template, settings: Settings): void {
   const listed = settings.templates.helmRepositories.some((prefix) => address.startsWith(withSlash(prefix)));
   if (listed && !/\.\.|[%\\?#\s]/.test(address)) return;
   const advice = "An administrator lists it in the chart's templates.helmRepositories";
-  throw new Failure('RepositoryNotPermitted', `a Template outside the trusted namespaces may not pull from ${url}. ${advice}`);
+  throw new Failure(
+    'RepositoryNotPermitted',
+    `a Template outside the trusted namespaces may not pull from ${url}. ${advice}`,
+  );
 }

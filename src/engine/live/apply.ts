@@ -66,7 +66,10 @@ function prerequisitesOf({ namespace, body, resource }: Wanted): string[] {
   const keys = namespace ? [identityOf({ apiVersion: 'v1', kind: 'Namespace', name: namespace })] : [];
   const role = body.roleRef as { kind: string; name: string } | null | undefined;
   if (!role || resource.group !== 'rbac.authorization.k8s.io') return keys;
-  return [...keys, identityOf({ ...role, apiVersion: body.apiVersion, namespace: role.kind === 'Role' ? namespace : undefined })];
+  return [
+    ...keys,
+    identityOf({ ...role, apiVersion: body.apiVersion, namespace: role.kind === 'Role' ? namespace : undefined }),
+  ];
 }
 
 export function combine(failures: readonly Failure[]): Failure | undefined {
@@ -82,7 +85,8 @@ export async function amend({ runtime }: Pass, account: string, amendment: KubeO
     const client = runtime.sources.clientFor(account);
     const existing = await client.get(resource, amendment.metadata, { metadataOnly: true });
     const metadata = { ...amendment.metadata, uid: existing?.metadata.uid };
-    if (existing) await client.apply(resource, { ...amendment, metadata }, { fieldManager: AMENDMENT_MANAGER, metadataOnly: true });
+    if (existing)
+      await client.apply(resource, { ...amendment, metadata }, { fieldManager: AMENDMENT_MANAGER, metadataOnly: true });
     return undefined;
   } catch (error) {
     return explainWrite(error, refOf(amendment));

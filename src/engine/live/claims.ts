@@ -29,7 +29,11 @@ export class Claim {
   }
 
   get contested(): boolean {
-    return this.fight !== undefined && this.fight.repairs >= FIGHT_REPAIRS && Date.now() - this.fight.last < FIGHT_FORGOTTEN_MS;
+    return (
+      this.fight !== undefined &&
+      this.fight.repairs >= FIGHT_REPAIRS &&
+      Date.now() - this.fight.last < FIGHT_FORGOTTEN_MS
+    );
   }
 
   /** How long to wait before the next repair. */
@@ -70,7 +74,8 @@ export class Claims {
   }
 
   forgetIfUnused(claim: Claim): void {
-    if (claim.wanters.size === 0 && !claim.busy && this.#claims.get(claim.key) === claim) this.#claims.delete(claim.key);
+    if (claim.wanters.size === 0 && !claim.busy && this.#claims.get(claim.key) === claim)
+      this.#claims.delete(claim.key);
   }
 
   /** Makes `claims` all that the unit wants. */

@@ -38,7 +38,12 @@ const HOLDER_WAIT_MS = 250;
 const CREATE_ONLY = '1';
 const WRITE = { fieldManager: FIELD_MANAGER, metadataOnly: true };
 
-export function stepFor({ runtime, claimant }: Pass, { wanted, claim }: Target, live: Held | undefined, existing?: KubeObject): Step {
+export function stepFor(
+  { runtime, claimant }: Pass,
+  { wanted, claim }: Target,
+  live: Held | undefined,
+  existing?: KubeObject,
+): Step {
   const sighting = { live, existing, verified: claim.verified };
   return decide(wanted, { ...sighting, holderOf: (marks, held) => holderOf(runtime, claim, marks, held) }, claimant);
 }
@@ -67,7 +72,8 @@ export async function converge(pass: Pass, target: Target): Promise<Result> {
         }
         const result = await act(pass, target, live, existing);
         if (result !== undefined) return result;
-        if (attempt >= ATTEMPTS) return new Failure(Reason.ApplyFailed, `${describeRef(wanted)} keeps changing`, { retry: true });
+        if (attempt >= ATTEMPTS)
+          return new Failure(Reason.ApplyFailed, `${describeRef(wanted)} keeps changing`, { retry: true });
       } catch (error) {
         if (attempt < ATTEMPTS && isStale(error)) continue;
         if (!isStatus(error, 400, 403, 404, 409, 422)) unit.owner.unsure = true;
@@ -79,7 +85,9 @@ export async function converge(pass: Pass, target: Target): Promise<Result> {
   const latest = shelf.get(wanted);
   const { verified } = claim;
   if (result === 'done' && verified && !claim.busy && !unit.passive) {
-    const changedSince = latest ? Number(latest.resourceVersion) > Number(verified.resourceVersion) && !looksTheSame(verified, latest) : verified.labelled;
+    const changedSince = latest
+      ? Number(latest.resourceVersion) > Number(verified.resourceVersion) && !looksTheSame(verified, latest)
+      : verified.labelled;
     if (changedSince) return HOLDER_WAIT_MS;
   }
   return result;
@@ -90,7 +98,12 @@ function isStale(error: unknown): boolean {
 }
 
 /** Undefined means: look at the object again. */
-async function act(pass: Pass, target: Target, live: Held | undefined, existing: KubeObject | undefined): Promise<Result | undefined> {
+async function act(
+  pass: Pass,
+  target: Target,
+  live: Held | undefined,
+  existing: KubeObject | undefined,
+): Promise<Result | undefined> {
   const { unit } = pass;
   const { wanted, claim } = target;
   // A long render may have been overtaken by the owner's deletion or suspension.
@@ -130,7 +143,9 @@ async function act(pass: Pass, target: Target, live: Held | undefined, existing:
 function leftByPredecessor({ unit: { owner } }: Pass, { metadata }: KubeObject): boolean {
   const { predecessor } = owner.controller;
   if (!predecessor || metadata.annotations?.[MARKS_ANNOTATION]) return false;
-  return predecessor.owned(owner.object, metadata) || (metadata.finalizers?.includes(predecessor.finalizer ?? '') ?? false);
+  return (
+    predecessor.owned(owner.object, metadata) || (metadata.finalizers?.includes(predecessor.finalizer ?? '') ?? false)
+  );
 }
 
 /** An object that several namespaces render changes only once all have been rendered, and only if they agree. */
@@ -167,12 +182,18 @@ function unitToMark(unit: Unit, claim: Claim, live: Held | undefined): string {
   return unit.name;
 }
 
-async function write(pass: Pass, target: Target, live: Held | undefined, action: 'create' | 'update' | 'repair' | 'adopt'): Promise<Result | undefined> {
+async function write(
+  pass: Pass,
+  target: Target,
+  live: Held | undefined,
+  action: 'create' | 'update' | 'repair' | 'adopt',
+): Promise<Result | undefined> {
   const { runtime, unit, claimant } = pass;
   const { wanted, claim, shelf } = target;
   const { client } = shelf;
   const owned = claimant.ignored && live && (JSON.parse(live.ours) as FieldSet);
-  const current = owned && claimant.ignored?.touches(wanted.body, owned) ? await client.get(wanted.resource, wanted) : undefined;
+  const current =
+    owned && claimant.ignored?.touches(wanted.body, owned) ? await client.get(wanted.resource, wanted) : undefined;
   const body = current ? claimant.ignored!.carry(wanted.body, current, owned!) : wanted.body;
   const object = stamp(wanted, body, live, unitToMark(unit, claim, live), claimant);
   const adoptedVersion = action === 'adopt' ? live?.resourceVersion : undefined;

@@ -30,7 +30,13 @@ export function isWantedBy(owner: Owner, claim: Claim | undefined): boolean {
 }
 
 /** Deletes, releases or hands over one object that its owner no longer wants. */
-export async function dispose(runtime: Runtime, owner: Owner, authority: Authority, { held, shelf }: Holding, when: 'prune' | 'teardown'): Promise<Disposed> {
+export async function dispose(
+  runtime: Runtime,
+  owner: Owner,
+  authority: Authority,
+  { held, shelf }: Holding,
+  when: 'prune' | 'teardown',
+): Promise<Disposed> {
   const claim = runtime.claims.open(held.key);
   try {
     // Kinds are not checked again: what the owner was allowed to make, it may remove.
@@ -44,7 +50,10 @@ export async function dispose(runtime: Runtime, owner: Owner, authority: Authori
         try {
           await (fate === 'delete' ? remove(shelf, live) : release(owner, shelf, live));
           runtime.observer.wrote(owner.controller.api, fate);
-          runtime.observer.log.info({ owner: owner.key, object: held.key }, fate === 'delete' ? 'Deleted rendered resource' : 'Released rendered resource');
+          runtime.observer.log.info(
+            { owner: owner.key, object: held.key },
+            fate === 'delete' ? 'Deleted rendered resource' : 'Released rendered resource',
+          );
           break;
         } catch (error) {
           if (!isStatus(error, 409) || attempt >= ATTEMPTS) throw error;
@@ -75,7 +84,11 @@ function settleFate({ queue }: Runtime, claim: Claim, fate: 'delete' | 'release'
 async function remove(shelf: Shelf, held: Held): Promise<void> {
   try {
     // With the version as well, an object that has just been marked to be kept is looked at again.
-    await shelf.client.delete(shelf.resource, held, { uid: held.uid, resourceVersion: held.resourceVersion, propagation: 'Background' });
+    await shelf.client.delete(shelf.resource, held, {
+      uid: held.uid,
+      resourceVersion: held.resourceVersion,
+      propagation: 'Background',
+    });
   } catch (error) {
     if (!isStatus(error, 404)) throw error;
   }
@@ -93,6 +106,14 @@ async function release(owner: Owner, shelf: Shelf, held: Held): Promise<void> {
       annotations: without([MARKS_ANNOTATION, ...annotations]),
       ownerReferences: existing.metadata.ownerReferences?.filter(({ uid }) => uid !== owner.uid),
     };
-    shelf.wrote(await shelf.client.patch(shelf.resource, held, 'merge', { metadata }, { fieldManager: FIELD_MANAGER, metadataOnly: true }));
+    shelf.wrote(
+      await shelf.client.patch(
+        shelf.resource,
+        held,
+        'merge',
+        { metadata },
+        { fieldManager: FIELD_MANAGER, metadataOnly: true },
+      ),
+    );
   }
 }

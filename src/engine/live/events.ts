@@ -8,14 +8,23 @@ const EVENTS = { apiVersion: 'v1', kind: 'Event', group: '', plural: 'events', n
 const LONGEST_MESSAGE = 1024;
 
 /** Best effort: an Event that cannot be written is logged, and fails nothing. */
-export async function recordEvent({ client, observer }: Runtime, owner: Owner, reason: string, message: string, type = 'Warning'): Promise<void> {
+export async function recordEvent(
+  { client, observer }: Runtime,
+  owner: Owner,
+  reason: string,
+  message: string,
+  type = 'Warning',
+): Promise<void> {
   const involvedObject = { ...refOf(owner.object), uid: owner.uid };
   const suffix = `${Date.now().toString(16)}${owner.uid.slice(0, 4)}`;
   const event = {
     apiVersion: EVENTS.apiVersion,
     kind: EVENTS.kind,
     // Events about cluster-scoped objects go to `default`.
-    metadata: { name: `${involvedObject.name.slice(0, 200).replace(/[.-]+$/, '')}.${suffix}`, namespace: involvedObject.namespace ?? 'default' },
+    metadata: {
+      name: `${involvedObject.name.slice(0, 200).replace(/[.-]+$/, '')}.${suffix}`,
+      namespace: involvedObject.namespace ?? 'default',
+    },
     involvedObject,
     type,
     reason,

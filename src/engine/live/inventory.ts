@@ -21,7 +21,12 @@ export class Shelf {
   readonly #owners = new Map<string, Map<string, Map<string, Held>>>();
   #filled = false;
 
-  constructor(client: Client, resource: Resource, place: string | undefined, hooks: { summarise: Summarise; onChange: OnHeldChange; onGone(): void }) {
+  constructor(
+    client: Client,
+    resource: Resource,
+    place: string | undefined,
+    hooks: { summarise: Summarise; onChange: OnHeldChange; onGone(): void },
+  ) {
     this.client = client;
     this.resource = resource;
     this.place = place;
@@ -78,7 +83,8 @@ export class Shelf {
   }
 }
 
-export const placeOf = (resource: Resource, { namespace, name }: ObjectRef) => (resource.namespaced ? namespace! : name);
+export const placeOf = (resource: Resource, { namespace, name }: ObjectRef) =>
+  resource.namespaced ? namespace! : name;
 
 /** The watches on rendered objects. */
 export class Inventory {

@@ -53,11 +53,14 @@ export async function openRecordedShelves(runtime: Runtime, owner: Owner, accoun
   };
   for (const kind of owner.record.kinds.map(parseKindText)) {
     try {
-      const resource = await discovery.resolve(kind).catch(() => discovery.preferred(groupOf(kind.apiVersion), kind.kind));
+      const resource = await discovery
+        .resolve(kind)
+        .catch(() => discovery.preferred(groupOf(kind.apiVersion), kind.kind));
       if (await inventory.cluster(owner.shelves, account, resource)) continue;
       const home = owner.object.metadata.namespace;
       const places = owner.record.places[groupKindOf(kind)] ?? (resource.namespaced && home ? [home] : []);
-      if (places.length === 0) await runtime.sources.clientFor(account).list(resource, { fieldSelector: 'metadata.name=-' });
+      if (places.length === 0)
+        await runtime.sources.clientFor(account).list(resource, { fieldSelector: 'metadata.name=-' });
       for (const place of places) await inventory.place(owner.shelves, account, resource, place).catch(note);
     } catch (error) {
       note(error);
@@ -71,13 +74,16 @@ export function recordIsSaved(owner: Owner): boolean {
   const expected = owner.controller.desired ? formatRecord(owner.record) : '';
   if (owner.cacheIsBehind && owner.written.annotation !== undefined) return owner.written.annotation === expected;
   const { finalizers, annotations } = owner.object.metadata;
-  return !finalizer || (finalizers?.includes(finalizer) === true && (annotations?.[RECORD_ANNOTATION] ?? '') === expected);
+  return (
+    !finalizer || (finalizers?.includes(finalizer) === true && (annotations?.[RECORD_ANNOTATION] ?? '') === expected)
+  );
 }
 
 /** Resolves once the finalizer and the record, as it is now, are on the owner. Units share one write. */
 export async function saveRecord(runtime: Runtime, owner: Owner): Promise<void> {
   while (!recordIsSaved(owner)) {
-    if (!owner.recordWrite) return (owner.recordWrite = writeRecord(runtime, owner).finally(() => (owner.recordWrite = undefined)));
+    if (!owner.recordWrite)
+      return (owner.recordWrite = writeRecord(runtime, owner).finally(() => (owner.recordWrite = undefined)));
     await owner.recordWrite;
   }
 }
@@ -111,7 +117,10 @@ export async function removeFinalizer({ client }: Runtime, owner: Owner): Promis
     { op: 'remove', path },
   ];
   try {
-    await client.patch(owner.resource, owner.object.metadata, 'json', patch, { fieldManager: RECORD_MANAGER, metadataOnly: true });
+    await client.patch(owner.resource, owner.object.metadata, 'json', patch, {
+      fieldManager: RECORD_MANAGER,
+      metadataOnly: true,
+    });
   } catch (error) {
     if (!isStatus(error, 404)) throw error;
   }

@@ -27,14 +27,31 @@ function laneOf({ settings }: Runtime, { object, controller, key }: Owner): Pick
 
 export function createUnit(runtime: Runtime, owner: Owner, name: string): Unit {
   const { lane, laneLimit } = owner.jobs.status;
-  const unit: Unit = { lane, laneLimit, owner, name, stale: true, outcome: 'none', rendered: false, claims: [], run: () => runUnit(runtime, unit) };
+  const unit: Unit = {
+    lane,
+    laneLimit,
+    owner,
+    name,
+    stale: true,
+    outcome: 'none',
+    rendered: false,
+    claims: [],
+    run: () => runUnit(runtime, unit),
+  };
   owner.units.set(name, unit);
   return unit;
 }
 
 /** Follows one event of an owner's watch. */
-export function ownerChanged(runtime: Runtime, controller: Controller, resource: Resource, now: KubeObject | undefined, before: KubeObject | undefined): void {
-  const replaced = before && before.metadata.uid !== now?.metadata.uid ? runtime.owners.get(before.metadata.uid ?? '') : undefined;
+export function ownerChanged(
+  runtime: Runtime,
+  controller: Controller,
+  resource: Resource,
+  now: KubeObject | undefined,
+  before: KubeObject | undefined,
+): void {
+  const replaced =
+    before && before.metadata.uid !== now?.metadata.uid ? runtime.owners.get(before.metadata.uid ?? '') : undefined;
   if (replaced) forget(runtime, replaced);
   if (!now) return;
   const owner = runtime.owners.get(now.metadata.uid ?? '') ?? admit(runtime, new Owner(now, controller, resource));
@@ -152,7 +169,8 @@ export function renderedObjectChanged(runtime: Runtime, now: Held | undefined, b
   const claim = runtime.claims.find((now ?? before)!.key);
   if (claim?.busy || (now && before && looksTheSame(now, before))) return;
   const { verified } = claim ?? {};
-  const isEcho = now && verified && (Number(now.resourceVersion) <= Number(verified.resourceVersion) || looksTheSame(now, verified));
+  const isEcho =
+    now && verified && (Number(now.resourceVersion) <= Number(verified.resourceVersion) || looksTheSame(now, verified));
   if (claim && !isEcho) {
     // One unit of each owner is enough to repair an object that they share.
     const woken = new Set<Owner>();

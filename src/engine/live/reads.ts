@@ -27,7 +27,11 @@ export class Reads implements Backend {
   readonly #freshAfter: number;
   #closed = false;
 
-  constructor(sources: Sources, wake?: (priority: Priority) => void, { pinned, freshAfter = 0 }: { pinned?: Reads['pinned']; freshAfter?: number } = {}) {
+  constructor(
+    sources: Sources,
+    wake?: (priority: Priority) => void,
+    { pinned, freshAfter = 0 }: { pinned?: Reads['pinned']; freshAfter?: number } = {},
+  ) {
     this.#sources = sources;
     this.#wake = wake;
     this.pinned = pinned;
@@ -76,7 +80,8 @@ export class Reads implements Backend {
     const scopes: SourceScope[] = [{ namespace: ref.namespace, name: ref.name }];
     const atHand = wake !== 'never' && (isNamespaceKind(resource) || this.#sources.hasWholeKind(account, resource));
     if (cache === 'kind' || atHand) scopes.unshift({});
-    else if (cache === 'rendered') scopes.unshift({ labelSelector: OWNER_LABEL }, { labelSelector: OWNER_LABEL, namespace: ref.namespace });
+    else if (cache === 'rendered')
+      scopes.unshift({ labelSelector: OWNER_LABEL }, { labelSelector: OWNER_LABEL, namespace: ref.namespace });
     for (;;) {
       try {
         return await this.#ready(account, resource, scopes.shift()!);

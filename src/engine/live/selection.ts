@@ -37,7 +37,8 @@ export async function select(runtime: Runtime, owner: Owner): Promise<void> {
     source.listeners.add(owner.onNamespace);
     const names = new Set(source.list({}).flatMap((namespace) => (matches(namespace) ? namespace.metadata.name : [])));
     const leaving = [...owner.units.values()].filter(({ name }) => !names.has(name));
-    for (const name of names) wakeUnit(runtime, unitFor(runtime, owner, name), names.size > FEW_UNITS ? 'bulk' : 'fresh');
+    for (const name of names)
+      wakeUnit(runtime, unitFor(runtime, owner, name), names.size > FEW_UNITS ? 'bulk' : 'fresh');
     for (const unit of leaving) leave(runtime, unit, false);
     ownerProgressed(runtime, owner);
   } catch (error) {
@@ -52,7 +53,12 @@ export async function select(runtime: Runtime, owner: Owner): Promise<void> {
   }
 }
 
-function namespaceChanged(runtime: Runtime, owner: Owner, now: KubeObject | undefined, before: KubeObject | undefined): void {
+function namespaceChanged(
+  runtime: Runtime,
+  owner: Owner,
+  now: KubeObject | undefined,
+  before: KubeObject | undefined,
+): void {
   if (!owner.selection || !owner.active) return;
   const { name } = (now ?? before)!.metadata;
   const unit = owner.units.get(name);

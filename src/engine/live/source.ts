@@ -26,7 +26,6 @@ const EVERYTHING = '';
 const byNamespace: Index<KubeObject> = ({ metadata }) => [metadata.namespace ?? ''];
 const byKey: Index<KubeObject> = ({ metadata }) => [cacheKey(metadata)];
 
-
 /** Sets of values by key, with no empty set kept. */
 export class Groups<Value> {
   readonly #sets = new Map<string, Set<Value>>();
@@ -58,7 +57,12 @@ export class Source {
   #sorted: KubeObject[] | undefined;
   #snapshot: readonly KubeObject[] | undefined;
 
-  constructor(client: Client, resource: Resource, scope: SourceScope, hooks: { keep(object: KubeObject): KubeObject; onState(): void }) {
+  constructor(
+    client: Client,
+    resource: Resource,
+    scope: SourceScope,
+    hooks: { keep(object: KubeObject): KubeObject; onState(): void },
+  ) {
     this.cache = new WatchCache<KubeObject>(client, resource, {
       ...scope,
       transform: (object) => hooks.keep(object),
@@ -159,6 +163,10 @@ function replaceInOrder(sorted: KubeObject[], now: KubeObject | undefined, befor
 }
 
 function onlyStatusDiffers(now: KubeObject, before: KubeObject): boolean {
-  const rest = (object: KubeObject) => ({ ...object, status: null, metadata: { ...object.metadata, resourceVersion: null } });
+  const rest = (object: KubeObject) => ({
+    ...object,
+    status: null,
+    metadata: { ...object.metadata, resourceVersion: null },
+  });
   return now.metadata.generation === before.metadata.generation && isDeepStrictEqual(rest(now), rest(before));
 }

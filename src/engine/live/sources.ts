@@ -4,6 +4,7 @@ import { isStatus } from '../../kube/errors.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import { cacheKey, type WatchCache } from '../../kube/watch-cache.ts';
 import { createReader } from '../authority.ts';
+import type { Held } from '../held.ts';
 import type { SourceStats } from '../observer.ts';
 import type { Reader } from '../reader.ts';
 import { kindText } from '../record.ts';
@@ -19,7 +20,7 @@ export class Sources {
     for (const siblings of this.#wholeKinds.values()) siblings.delete(source);
   });
   /** Caches kept elsewhere, which count in `stats`. */
-  readonly others = new Set<WatchCache<unknown>>();
+  readonly others = new Set<WatchCache<Held>>();
   readonly #client: Client;
   readonly #clients = new Map<string, Client>();
   readonly #wholeKinds = new Map<string, Set<Source>>();
@@ -43,7 +44,8 @@ export class Sources {
   }
 
   acquire(held: Set<Pooled<Source>>, account: string | undefined, resource: Resource, scope: SourceScope): Source {
-    return this.pool.acquire(sourceKey(account, resource, scope), held, () => this.#open(account, resource, scope)).value;
+    return this.pool.acquire(sourceKey(account, resource, scope), held, () => this.#open(account, resource, scope))
+      .value;
   }
 
   /** Reads as the process's own account, and keeps what it has read cached until it is closed. */
@@ -97,7 +99,8 @@ function sameElsewhere(siblings: Set<Source>, { metadata }: KubeObject): KubeObj
   const key = cacheKey(metadata);
   for (const { cache } of siblings) {
     const twin = cache.get(key);
-    if (twin && twin.metadata.resourceVersion === metadata.resourceVersion && twin.metadata.uid === metadata.uid) return twin;
+    if (twin && twin.metadata.resourceVersion === metadata.resourceVersion && twin.metadata.uid === metadata.uid)
+      return twin;
   }
   return undefined;
 }

@@ -59,7 +59,8 @@ function delayFor(owner: Owner): number {
   // Most teardowns end before anyone could read their status.
   if (owner.teardown) return Math.max(first + BUSY_POLL_MS - now, 0);
   const overdue = now - first > LONGEST_DELAY_MS;
-  const unready = owner.controller.desired && !owner.failure && (!owner.settled || owner.sweepDue || owner.waiting.size > 0);
+  const unready =
+    owner.controller.desired && !owner.failure && (!owner.settled || owner.sweepDue || owner.waiting.size > 0);
   if (unready && !(overdue && hasRunInFull(owner))) return BUSY_POLL_MS;
   const size = owner.units.size + (owner.units.get('')?.claims.length ?? 0);
   return overdue || size <= SMALL_STATUS ? 0 : Math.max(last + Math.min(size, LONGEST_LULL_MS) - now, 0);
@@ -76,21 +77,39 @@ async function statusOf(runtime: Runtime, owner: Owner, reads: Reads): Promise<S
   const { controller, current } = owner;
   const reader = createReader(reads, { account: accountOf(settings, controller.api) });
   const paused = owner.suspended && !owner.teardown;
-  const computed = paused ? undefined : await controller.status!({ owner: current, reader, settings, enforcement, render, renderChart, report: reportOf(owner) });
+  const computed = paused
+    ? undefined
+    : await controller.status!({
+        owner: current,
+        reader,
+        settings,
+        enforcement,
+        render,
+        renderChart,
+        report: reportOf(owner),
+      });
   const status = computed ?? (current.status as Status | undefined) ?? {};
   const own = (status.conditions ?? []).filter(({ type }) => !Object.hasOwn(EngineCondition, type));
   const conditions = withTimes([...own, ...engineConditions(runtime, owner)], current);
   if (conditions.length === 0 && !computed && conditionsOf(current).length === 0) return undefined;
   // Through JSON, so that it compares with what the server stores.
-  return JSON.parse(JSON.stringify({ ...status, conditions: conditions.length > 0 ? conditions : undefined })) as Status;
+  return JSON.parse(
+    JSON.stringify({ ...status, conditions: conditions.length > 0 ? conditions : undefined }),
+  ) as Status;
 }
 
 function reportOf(owner: Owner): Report<unknown> {
-  const units = owner.teardown ? [] : [...owner.units.values()].sort((first, second) => compareText(first.name, second.name));
+  const units = owner.teardown
+    ? []
+    : [...owner.units.values()].sort((first, second) => compareText(first.name, second.name));
   return {
     units: units.map(unitReport),
     failure: owner.failure,
-    leftovers: owner.leftovers.map(({ held, error }) => ({ ...objectReport(held), unit: held.marks?.unit ?? '', error })),
+    leftovers: owner.leftovers.map(({ held, error }) => ({
+      ...objectReport(held),
+      unit: held.marks?.unit ?? '',
+      error,
+    })),
     teardown: owner.teardown && { waitingFor: owner.teardown.waitingFor },
     kinds: owner.record.kinds.map(parseKindText),
   };
@@ -103,7 +122,9 @@ function unitReport({ owner, name, facts, failure, outcome, claims, rendered }: 
     failure,
     stage: outcome === 'halted' ? 'halted' : 'applied',
     objects: rendered
-      ? claims.flatMap(({ verified, apiVersion }) => (verified?.marks?.uid === owner.uid ? objectReport(verified, apiVersion) : []))
+      ? claims.flatMap(({ verified, apiVersion }) =>
+          verified?.marks?.uid === owner.uid ? objectReport(verified, apiVersion) : [],
+        )
       : owner.holdings(name).map(({ held }) => objectReport(held)),
   };
 }
@@ -122,8 +143,10 @@ function engineConditions(runtime: Runtime, owner: Owner): Condition[] {
   const group = runtime.groups.get(owner.key);
   const hold = owner.hold ?? group?.hold;
   const undecided = runtime.warmingUp || owner.sweepDue || owner.suspended || (group !== undefined && !group.judged);
-  if (hold && !owner.teardown) conditions.push(condition(EngineCondition.PruneHeld, true, 'ApprovalRequired', describeHold(hold)));
-  else if (undecided) conditions.push(...conditionsOf(owner.current).filter(({ type }) => type === EngineCondition.PruneHeld));
+  if (hold && !owner.teardown)
+    conditions.push(condition(EngineCondition.PruneHeld, true, 'ApprovalRequired', describeHold(hold)));
+  else if (undecided)
+    conditions.push(...conditionsOf(owner.current).filter(({ type }) => type === EngineCondition.PruneHeld));
 
   const fights = contestedObjects(owner);
   if (fights.length > 0) {
@@ -152,7 +175,9 @@ async function save(runtime: Runtime, owner: Owner, status: Status): Promise<voi
   ];
   const before = conditionsOf(owner.current);
   const options = { fieldManager: FIELD_MANAGER, subresource: 'status', metadataOnly: true };
-  noteWrite(owner, await runtime.client.patch(owner.resource, owner.object.metadata, 'json', patch, options), { status });
+  noteWrite(owner, await runtime.client.patch(owner.resource, owner.object.metadata, 'json', patch, options), {
+    status,
+  });
   for (const unit of owner.units.values()) {
     if (unit.rerunAfterStatus && unit.outcome === 'clean') wakeUnit(runtime, unit, 'status');
   }
@@ -163,8 +188,10 @@ async function save(runtime: Runtime, owner: Owner, status: Status): Promise<voi
 async function announce(runtime: Runtime, owner: Owner, before: Condition[], after: Condition[]): Promise<void> {
   const trouble = troubleIn(after);
   const earlier = troubleIn(before);
-  if (trouble && trouble.message !== earlier?.message) await recordEvent(runtime, owner, trouble.reason, trouble.message);
-  else if (!trouble && earlier) await recordEvent(runtime, owner, 'Recovered', `${earlier.reason} has cleared`, 'Normal');
+  if (trouble && trouble.message !== earlier?.message)
+    await recordEvent(runtime, owner, trouble.reason, trouble.message);
+  else if (!trouble && earlier)
+    await recordEvent(runtime, owner, 'Recovered', `${earlier.reason} has cleared`, 'Normal');
 }
 
 const SUMMARY_TYPES = ['Ready', 'Valid', 'Provisioned'];
@@ -174,5 +201,7 @@ function troubleIn(conditions: Condition[]): Condition | undefined {
   const summary = failing.find(({ type }) => SUMMARY_TYPES.includes(type));
   // A summary may only point at the condition that has the cause.
   const cause = summary && failing.find(({ reason }) => reason === summary.reason);
-  return conditions.find(({ type }) => type === EngineCondition.PruneHeld || type === EngineCondition.Contested) ?? cause;
+  return (
+    conditions.find(({ type }) => type === EngineCondition.PruneHeld || type === EngineCondition.Contested) ?? cause
+  );
 }

@@ -41,8 +41,10 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
     owner.writers--;
     const left = strays.filter((stray) => errors.has(stray) || (stray.braked && owner.hold));
     owner.leftovers = left.map((stray) => ({ held: stray.held, error: errors.get(stray) }));
-    for (const { unit, braked } of left) if (!owner.suspects.has(unit) || braked) owner.suspects.set(unit, { exempt: !braked });
-    for (const { held, error } of owner.leftovers) if (error) runtime.observer.log.warn({ owner: owner.key, object: held.key }, error);
+    for (const { unit, braked } of left)
+      if (!owner.suspects.has(unit) || braked) owner.suspects.set(unit, { exempt: !braked });
+    for (const { held, error } of owner.leftovers)
+      if (error) runtime.observer.log.warn({ owner: owner.key, object: held.key }, error);
     if (owner.suspects.size === 0 && !owner.suspectAll) group.suspects.delete(owner);
     if (owner.deleting) runtime.queue.add(owner.jobs.teardown, 'fresh');
     owner.sweepDue = false;
@@ -58,7 +60,8 @@ function straysOf(runtime: Runtime, owner: Owner): Stray[] {
   if (owner.suspectAll) {
     for (const { held } of owner.holdings()) {
       const { unit } = held.marks!;
-      if (!owner.units.has(unit) && !owner.suspects.has(unit)) owner.suspects.set(unit, { exempt: leftByItself(owner, unit) });
+      if (!owner.units.has(unit) && !owner.suspects.has(unit))
+        owner.suspects.set(unit, { exempt: leftByItself(owner, unit) });
     }
     owner.suspectAll = false;
   }
@@ -69,7 +72,12 @@ function straysOf(runtime: Runtime, owner: Owner): Stray[] {
     return owner
       .holdings(unit)
       .filter(({ held }) => !isWantedBy(owner, runtime.claims.find(held.key)))
-      .map((holding) => ({ ...holding, owner, unit, braked: !unbraked && fateOf(owner, holding.held, 'prune') === 'delete' }));
+      .map((holding) => ({
+        ...holding,
+        owner,
+        unit,
+        braked: !unbraked && fateOf(owner, holding.held, 'prune') === 'delete',
+      }));
   });
 }
 
@@ -78,7 +86,8 @@ function isKnownInFull(owner: Owner, name: string): boolean {
   if (owner.failure) return false;
   const unit = owner.units.get(name);
   if (unit) return unit.outcome === 'clean';
-  const mayBeShared = name === SHARED_UNIT || !owner.controller.selects || owner.holdings(name).some(({ held }) => !held.marks?.hash);
+  const mayBeShared =
+    name === SHARED_UNIT || !owner.controller.selects || owner.holdings(name).some(({ held }) => !held.marks?.hash);
   return !mayBeShared || [...owner.units.values()].every(({ rendered }) => rendered);
 }
 
@@ -96,7 +105,8 @@ function leftByItself(owner: Owner, unit: string): boolean {
 /** Sets the holds: one for the whole group, or else one for each owner that is over the limit alone. */
 function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>): void {
   const subject = runtime.ownersByKey.get(group.key);
-  const weigh = (objects: { held: Held }[]) => objects.reduce((sum, { held }) => sum + weightOf(runtime, held, new Set()), 0);
+  const weigh = (objects: { held: Held }[]) =>
+    objects.reduce((sum, { held }) => sum + weightOf(runtime, held, new Set()), 0);
   const verdict = (strays: Stray[], owners: () => Owner[], approver: string): Hold | 'approved' | undefined => {
     const braked = strays.filter((stray) => stray.braked);
     const deleting = weigh(braked);
@@ -108,14 +118,27 @@ function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>): void
   };
 
   const losing = [...found].filter(([, strays]) => strays.some(({ braked }) => braked));
-  const affected = () => [...group.members].filter((owner) => owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted'));
-  const together = losing.length > 1 ? verdict(losing.flatMap(([, strays]) => strays), affected, group.key) : undefined;
-  const holds = new Map(losing.map(([owner, strays]) => [owner, together ?? verdict(strays, () => [owner], owner.key)]));
+  const affected = () =>
+    [...group.members].filter(
+      (owner) => owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted'),
+    );
+  const together =
+    losing.length > 1
+      ? verdict(
+          losing.flatMap(([, strays]) => strays),
+          affected,
+          group.key,
+        )
+      : undefined;
+  const holds = new Map(
+    losing.map(([owner, strays]) => [owner, together ?? verdict(strays, () => [owner], owner.key)]),
+  );
   for (const owner of found.keys()) {
     const hold = holds.get(owner);
     const before = owner.hold?.token;
     owner.hold = hold === 'approved' ? undefined : hold;
-    if (owner.hold && owner.hold.token !== before && !together) runtime.observer.log.warn({ owner: owner.key }, describeHold(owner.hold));
+    if (owner.hold && owner.hold.token !== before && !together)
+      runtime.observer.log.warn({ owner: owner.key }, describeHold(owner.hold));
   }
   const hold = together === 'approved' ? undefined : together;
   if (subject && (hold?.token !== group.hold?.token || !group.judged)) statusSoon(runtime, subject);

@@ -25,12 +25,12 @@ type Candidate = ObjectRef & { uid?: string; unit?: string };
  */
 export function takeOver(runtime: Runtime, owner: Owner): Promise<void> {
   const { predecessor } = owner.controller;
-  owner.takeover ??= (predecessor && !readRecord(owner.object) ? markAll(runtime, owner, predecessor) : Promise.resolve()).catch(
-    (error: unknown) => {
-      owner.takeover = undefined;
-      throw explainRead(error, WRITE_VERBS);
-    },
-  );
+  owner.takeover ??= (
+    predecessor && !readRecord(owner.object) ? markAll(runtime, owner, predecessor) : Promise.resolve()
+  ).catch((error: unknown) => {
+    owner.takeover = undefined;
+    throw explainRead(error, WRITE_VERBS);
+  });
   return owner.takeover;
 }
 
@@ -46,7 +46,8 @@ async function markAll(runtime: Runtime, owner: Owner, predecessor: Predecessor)
       const [shelf] = await shelvesFor(runtime, owner, account, [{ ...candidate, resource }]);
       const existing = await shelf!.client.get(resource, candidate, { metadataOnly: true });
       if (!existing || readMarks(existing) || (candidate.uid && candidate.uid !== existing.metadata.uid)) return;
-      if (predecessor.owned(owner.object, existing.metadata)) await inherit(owner, shelf!, resource, existing, candidate.unit);
+      if (predecessor.owned(owner.object, existing.metadata))
+        await inherit(owner, shelf!, resource, existing, candidate.unit);
     } catch (error) {
       failure ??= explainWrite(error, candidate);
     }
@@ -69,7 +70,8 @@ async function search(runtime: Runtime, owner: Owner, predecessor: Predecessor, 
   for (const kind of kinds) {
     const resource = await servedResource(runtime, kind);
     try {
-      const list = resource && (await runtime.sources.clientFor(account).list(resource, { labelSelector, metadataOnly: true }));
+      const list =
+        resource && (await runtime.sources.clientFor(account).list(resource, { labelSelector, metadataOnly: true }));
       found.push(list?.items.map(refOf) ?? []);
     } catch (error) {
       // With only namespaced rights, the predecessor's own list is all there is to go by.
@@ -80,10 +82,22 @@ async function search(runtime: Runtime, owner: Owner, predecessor: Predecessor, 
 }
 
 /** Makes the predecessor's fields ours, so that a later apply removes those no longer rendered. */
-export async function inherit(owner: Owner, shelf: Shelf, resource: Resource, existing: KubeObject, unit?: string): Promise<KubeObject> {
+export async function inherit(
+  owner: Owner,
+  shelf: Shelf,
+  resource: Resource,
+  existing: KubeObject,
+  unit?: string,
+): Promise<KubeObject> {
   const { managers, finalizer } = owner.controller.predecessor!;
   const { resourceVersion, finalizers, managedFields = [] } = existing.metadata;
-  const marks = { uid: owner.uid, owner: owner.key, unit: unit ?? (owner.controller.selects ? SHARED_UNIT : ''), hash: '', adopted: false };
+  const marks = {
+    uid: owner.uid,
+    owner: owner.key,
+    unit: unit ?? (owner.controller.selects ? SHARED_UNIT : ''),
+    hash: '',
+    adopted: false,
+  };
   const metadata = {
     resourceVersion,
     labels: { [OWNER_LABEL]: owner.uid },
@@ -91,15 +105,26 @@ export async function inherit(owner: Owner, shelf: Shelf, resource: Resource, ex
     finalizers: finalizers?.filter((name) => name !== finalizer),
     managedFields: asOurs(managedFields, managers),
   };
-  const answer = await shelf.client.patch(resource, existing.metadata, 'merge', { metadata }, { fieldManager: FIELD_MANAGER, metadataOnly: true });
+  const answer = await shelf.client.patch(
+    resource,
+    existing.metadata,
+    'merge',
+    { metadata },
+    { fieldManager: FIELD_MANAGER, metadataOnly: true },
+  );
   shelf.wrote(answer);
   return answer;
 }
 
 function asOurs(entries: ManagedFieldsEntry[], managers: readonly string[]): ManagedFieldsEntry[] | undefined {
-  const theirs = entries.filter((entry) => isOurEntry(entry) || (managers.includes(entry.manager ?? '') && !entry.subresource));
+  const theirs = entries.filter(
+    (entry) => isOurEntry(entry) || (managers.includes(entry.manager ?? '') && !entry.subresource),
+  );
   const [first] = theirs;
   if (!first) return undefined;
   const fieldsV1 = theirs.map((entry) => entry.fieldsV1 ?? {}).reduce(mergeFieldSets);
-  return [...entries.filter((entry) => !theirs.includes(entry)), { ...first, manager: FIELD_MANAGER, operation: 'Apply', fieldsV1 }];
+  return [
+    ...entries.filter((entry) => !theirs.includes(entry)),
+    { ...first, manager: FIELD_MANAGER, operation: 'Apply', fieldsV1 },
+  ];
 }

@@ -52,7 +52,10 @@ export async function tearDown(runtime: Runtime, owner: Owner): Promise<void> {
         wait(messages);
         return queue.retry(jobs.teardown, RETRY_MS);
       }
-      runtime.observer.log.warn({ owner: owner.key, left: failures.map(({ message }) => message) }, 'Left objects behind');
+      runtime.observer.log.warn(
+        { owner: owner.key, left: failures.map(({ message }) => message) },
+        'Left objects behind',
+      );
       await recordEvent(runtime, owner, 'LeftBehind', `Could not remove everything, and left it in place: ${messages}`);
     }
     if (!(await isHeld('after'))) await removeFinalizer(runtime, owner);
@@ -68,7 +71,8 @@ export async function tearDown(runtime: Runtime, owner: Owner): Promise<void> {
 function outOfPatience(teardown: NonNullable<Owner['teardown']>, failures: Failure[]): boolean {
   teardown.troubleSince ??= Date.now();
   const lasted = Date.now() - teardown.troubleSince;
-  const grace = ({ reason }: Failure) => (reason === Reason.Unavailable ? OUTAGE_GRACE_MS : reason === Reason.Refused ? 0 : REFUSAL_GRACE_MS);
+  const grace = ({ reason }: Failure) =>
+    reason === Reason.Unavailable ? OUTAGE_GRACE_MS : reason === Reason.Refused ? 0 : REFUSAL_GRACE_MS;
   return failures.every((failure) => lasted >= grace(failure));
 }
 

@@ -29,7 +29,10 @@ export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
   const started = performance.now();
   const repairing = !unit.stale && unit.outcome !== 'halted';
   const previous = { reads: unit.reads, failure: unit.failure };
-  const reads = new Reads(runtime.sources, (priority) => wakeUnit(runtime, unit, priority, true), { pinned: repairing ? unit.reads?.pinned : undefined, freshAfter: owner.revisedAt });
+  const reads = new Reads(runtime.sources, (priority) => wakeUnit(runtime, unit, priority, true), {
+    pinned: repairing ? unit.reads?.pinned : undefined,
+    freshAfter: owner.revisedAt,
+  });
   unit.stale = false;
   unit.reads = reads;
   owner.writers++;
@@ -88,7 +91,8 @@ function conclude(unit: Unit, outcome: Unit['outcome'], facts: unknown, failure?
 
 function desire({ settings, render, renderChart, secretKey }: Runtime, { owner, name }: Unit, reads: Reads) {
   const namespace = owner.selection?.source.cache.get(cacheKey({ name }));
-  if (owner.controller.selects && !namespace) throw new Failure('NamespaceGone', `namespace ${name} is gone`, { retry: true });
+  if (owner.controller.selects && !namespace)
+    throw new Failure('NamespaceGone', `namespace ${name} is gone`, { retry: true });
   return owner.controller.desired!({
     owner: owner.current,
     namespace,
@@ -117,14 +121,25 @@ async function removeStrictLabels(runtime: Runtime, { owner }: Unit, authority: 
   for (const { held, shelf } of owner.holdings().filter(({ held }) => held.strict)) {
     const patch = { metadata: { uid: held.uid, labels: { [STRICT_LABEL]: null } } };
     try {
-      shelf.wrote(await shelf.client.patch(shelf.resource, held, 'merge', patch, { fieldManager: FIELD_MANAGER, metadataOnly: true }));
+      shelf.wrote(
+        await shelf.client.patch(shelf.resource, held, 'merge', patch, {
+          fieldManager: FIELD_MANAGER,
+          metadataOnly: true,
+        }),
+      );
     } catch (error) {
       if (!isStatus(error, 404)) throw explainWrite(error, held);
     }
   }
 }
 
-async function apply(runtime: Runtime, unit: Unit, desired: Desired<unknown>, reads: Reads, repairing: boolean): Promise<Applied> {
+async function apply(
+  runtime: Runtime,
+  unit: Unit,
+  desired: Desired<unknown>,
+  reads: Reads,
+  repairing: boolean,
+): Promise<Applied> {
   const { owner } = unit;
   const { settings, claims } = runtime;
   const apiAccount = accountOf(settings, owner.controller.api);
@@ -144,7 +159,12 @@ async function apply(runtime: Runtime, unit: Unit, desired: Desired<unknown>, re
   const targets = objects.flatMap((wanted, index) =>
     standing && wanted.volatile ? [] : { wanted, shelf: shelves[index]!, claim: claims.open(wanted.key) },
   );
-  const claimed = [...targets.map(({ claim }) => claim), ...(standing ?? []).map((held) => Object.assign(claims.open(held.key), { verified: held, apiVersion: held.apiVersion }))];
+  const claimed = [
+    ...targets.map(({ claim }) => claim),
+    ...(standing ?? []).map((held) =>
+      Object.assign(claims.open(held.key), { verified: held, apiVersion: held.apiVersion }),
+    ),
+  ];
   for (const claim of claimed.slice(targets.length)) claim.wanters.set(unit, claim.verified!.marks!.hash);
   for (const { wanted, claim } of targets) {
     claim.wanters.set(unit, wanted.hash);
@@ -153,9 +173,19 @@ async function apply(runtime: Runtime, unit: Unit, desired: Desired<unknown>, re
   // Until this render is applied whole, the unit goes on wanting what it wanted before.
   const before = unit.claims;
   unit.claims = before.length === 0 ? claimed : [...new Set([...claimed, ...before])];
-  Object.assign(unit, { rendered: true, share: desired.share, passive: desired.createOnly, rerunAfterStatus: desired.rerunAfterStatus });
+  Object.assign(unit, {
+    rendered: true,
+    share: desired.share,
+    passive: desired.createOnly,
+    rerunAfterStatus: desired.rerunAfterStatus,
+  });
 
-  const current = { runtime, unit, repairing, claimant: { owner: owner.object, controller: owner.controller, desired, ignored, settings } };
+  const current = {
+    runtime,
+    unit,
+    repairing,
+    claimant: { owner: owner.object, controller: owner.controller, desired, ignored, settings },
+  };
   const applied = await applyTargets(current, targets);
   const failures = [applied.failure, postponed];
   for (const amendment of desired.amendments ?? []) failures.push(await amend(current, account, amendment));
@@ -165,7 +195,8 @@ async function apply(runtime: Runtime, unit: Unit, desired: Desired<unknown>, re
   if (unit.claims.length > claimed.length && owner.controller.selects) suspect(owner, SHARED_UNIT);
   claims.replace(unit, claimed);
   const isWanted = (key: string) => claims.find(key)?.wanters.has(unit);
-  if (owner.suspects.has(unit.name) || owner.holdings(unit.name).some(({ held }) => !isWanted(held.key))) suspect(owner, unit.name);
+  if (owner.suspects.has(unit.name) || owner.holdings(unit.name).some(({ held }) => !isWanted(held.key)))
+    suspect(owner, unit.name);
   return applied;
 }
 

@@ -13,15 +13,12 @@ import type { GetOptions, Reader } from '../../engine/reader.ts';
 import { isTrusted, serviceAccountUser, type Settings } from '../../engine/settings.ts';
 import type { AdmissionRequest, AdmissionRoute } from '../../kube/admission.ts';
 import type { KubeObject, ObjectRef } from '../../kube/objects.ts';
+import { Annotation, INSTANCE, TEMPLATE } from './names.ts';
 import type { Template, TemplateInstance } from './schema.ts';
 
 export const STRICT_WEBHOOK = 'sync-enforcement.templates.v2.stakater.com';
 export const STRICT_PATH = '/validate-rendered-resource';
 
-const API_VERSION = 'templates.v2.stakater.com/v2alpha1';
-const INSTANCE_REF = 'templates.v2.stakater.com/instance-ref';
-const INSTANCE = { apiVersion: API_VERSION, kind: 'TemplateInstance' };
-const TEMPLATE = { apiVersion: API_VERSION, kind: 'Template' };
 const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
 
 const SERVER_FIELDS = ['resourceVersion', 'managedFields', 'generation', 'uid', 'creationTimestamp'];
@@ -45,9 +42,10 @@ export function strictRoute(reader: Reader, settings: Settings): AdmissionRoute 
     const { oldObject } = request;
     if (!oldObject || oldObject.metadata.deletionTimestamp || !readMarks(oldObject)) return undefined;
 
-    const owner = oldObject.metadata.annotations?.[INSTANCE_REF] ?? '';
+    const owner = oldObject.metadata.annotations?.[Annotation.instanceRef] ?? '';
     const [, namespace, name] = /^([^/]+)\/([^/]+)$/.exec(owner) ?? [];
-    if (!name) return `the annotation ${INSTANCE_REF} must be <namespace>/<name>, not ${JSON.stringify(owner)}`;
+    if (!name)
+      return `the annotation ${Annotation.instanceRef} must be <namespace>/<name>, not ${JSON.stringify(owner)}`;
     try {
       const ref = { ...INSTANCE, namespace, name };
       // The cache may lag behind the object, so it is trusted to refuse but not to allow.
@@ -92,7 +90,12 @@ function isPermittedUpdate(before: KubeObject, after: KubeObject, template: Temp
 
 /** Ignoring all labels or annotations must not let anyone take the protection off. */
 function ownershipOf({ metadata: { labels, annotations } }: KubeObject) {
-  return [labels?.[STRICT_LABEL], labels?.[OWNER_LABEL], annotations?.[MARKS_ANNOTATION], annotations?.[INSTANCE_REF]];
+  return [
+    labels?.[STRICT_LABEL],
+    labels?.[OWNER_LABEL],
+    annotations?.[MARKS_ANNOTATION],
+    annotations?.[Annotation.instanceRef],
+  ];
 }
 
 async function isInTerminatingNamespace(reader: Reader, { metadata: { namespace } }: KubeObject): Promise<boolean> {

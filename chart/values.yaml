@@ -25,6 +25,10 @@ onboarding:
   enabled: true
   # Defaults to the release's namespace.
   operatorNamespace: ''
+  # The OpenBao controller's ServiceAccount in that namespace.
+  controllerServiceAccount: openbao-operator-controller
+  # Label each target namespace for the `restricted` Pod Security level.
+  restrictPodSecurity: false
   extraRules: []
 
 # Lets instances use serviceAccountRef. The operator may then act as any ServiceAccount in the cluster.

@@ -54,4 +54,7 @@ webhooks:
         expression: >-
           !has(request.subResource) || request.subResource == '' || object.metadata.?labels != oldObject.metadata.?labels
   {{- end }}
+  {{- if .Values.tenants.enabled }}
+  {{- include "tenon.quotaWebhook" . | nindent 2 }}
+  {{- end }}
 {{- end }}

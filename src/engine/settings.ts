@@ -17,7 +17,12 @@ export interface Settings {
   templates: { enabled: boolean; helmRepositories: string[] };
   managedResources: { enabled: boolean };
   tenants: { enabled: boolean };
-  onboarding: { enabled: boolean; operatorNamespace: string };
+  onboarding: {
+    enabled: boolean;
+    operatorNamespace: string;
+    controllerServiceAccount: string;
+    restrictPodSecurity: boolean;
+  };
 }
 
 export function defaultSettings(namespace: string, release: string): Settings {
@@ -32,7 +37,12 @@ export function defaultSettings(namespace: string, release: string): Settings {
     templates: { enabled: true, helmRepositories: [] },
     managedResources: { enabled: true },
     tenants: { enabled: true },
-    onboarding: { enabled: true, operatorNamespace: namespace },
+    onboarding: {
+      enabled: true,
+      operatorNamespace: namespace,
+      controllerServiceAccount: 'openbao-operator-controller',
+      restrictPodSecurity: false,
+    },
   };
 }
 

@@ -13,6 +13,7 @@ import type { AdmissionRoutes } from './admission.ts';
 import type { Metrics } from './metrics.ts';
 import { routesFor, warmRoutes } from './routes.ts';
 import { pause, Routine } from './routine.ts';
+import { ensureTenantConfig } from './tenant-config.ts';
 import type { Enforcement } from './webhooks/webhooks.ts';
 
 export interface ServiceOptions {
@@ -43,9 +44,10 @@ export class Service {
     this.settings = settings;
     this.sources = new Sources(client, discovery);
     const reader = this.sources.reader();
-    this.routes = routesFor(reader, settings);
+    this.routes = routesFor(reader, settings, client, options.metrics.log);
     const warm = async () => {
       await warmRoutes(reader, settings);
+      if (settings.tenants.enabled) await ensureTenantConfig(client, settings);
       this.#cacheProblem = undefined;
       this.#warming.stop();
       return 0;

@@ -1,6 +1,7 @@
 // `npm run generate` runs this file with --update, which rewrites the chart's files from the schemas.
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { TENANT_RULES } from '../../src/apis/onboarding/grant.ts';
 import { toPolicySpec } from '../../src/kube/crd-policy.ts';
 import { toCrd } from '../../src/kube/crd.ts';
 
@@ -20,4 +21,10 @@ test.each([
   }
   const leftovers = readdirSync(`chart/files/${folder}`).filter((name) => !files.some((file) => file.name === name));
   expect(leftovers).toEqual([]);
+});
+
+test("the chart has the OpenBao controller's rules as `npm run generate` writes them", async () => {
+  await expect(`${JSON.stringify(TENANT_RULES, null, 2)}\n`).toMatchFileSnapshot(
+    '../../chart/files/openbao-tenant-rules.json',
+  );
 });

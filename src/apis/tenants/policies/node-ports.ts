@@ -1,0 +1,25 @@
+import type { Settings } from '../../../engine/settings.ts';
+import type { ConfigSpec } from '../schema.ts';
+import { cel, isAmong, isReservedName, type Policy } from './policy.ts';
+
+export function nodePortPolicy(spec: ConfigSpec, settings: Settings): Policy {
+  const isNodePort = (object: string) => `${object} != null && ${object}.spec.?type.orValue('') == 'NodePort'`;
+  return {
+    name: 'node-ports',
+    matchConstraints: {
+      resourceRules: [
+        { apiGroups: [''], apiVersions: ['v1'], resources: ['services'], operations: ['CREATE', 'UPDATE'] },
+      ],
+    },
+    matchConditions: {
+      'not-exempt': `!${isAmong({ groups: settings.bypassedGroups })} && !${isReservedName('request.namespace', spec, settings)}`,
+    },
+    variables: {},
+    validations: [
+      {
+        expression: `!(${isNodePort('object')}) || ${isNodePort('oldObject')}`,
+        message: cel('NodePort Services are disabled on this cluster: use a ClusterIP Service and an Ingress'),
+      },
+    ],
+  };
+}

@@ -1,0 +1,61 @@
+import type { Status, StatusContext } from '../../engine/api.ts';
+import { condition, firstFew } from '../../engine/conditions.ts';
+import type { Reader } from '../../engine/reader.ts';
+import type { Condition, Kind } from '../../kube/objects.ts';
+import type { Member, Problem } from './membership.ts';
+import type { Tenant } from './schema.ts';
+
+export interface Provisioned {
+  problems: Problem[];
+  /** Absent while the Tenant waits for its Quota. */
+  namespaces?: Omit<Member, 'live'>[];
+}
+
+const STORAGE_CLASS = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' };
+const INGRESS_CLASS = { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass' };
+const PRIORITY_CLASS = { apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass' };
+
+export async function tenantStatus(context: StatusContext<Tenant, Provisioned>): Promise<Status | undefined> {
+  const { owner, reader, report } = context;
+  if (report.teardown) {
+    return { ...owner.status, conditions: [condition('Ready', false, 'Terminating', report.teardown.waitingFor)] };
+  }
+  const [unit] = report.units;
+  if (!unit) return undefined;
+  const conditions = [readiness([...(unit.failure ? [unit.failure] : []), ...(unit.facts?.problems ?? [])])];
+  const { spec } = owner;
+  if (!spec || unit.failure || !unit.facts?.namespaces) return { ...owner.status, conditions };
+
+  const listed = unit.facts.namespaces.filter((namespace) => namespace.listed);
+  const sandboxes = listed.flatMap(({ name, sandboxOf }) => (sandboxOf ? [[sandboxOf, name] as const] : []));
+  const metadata = spec.namespaces?.metadata;
+  return {
+    conditions,
+    namespaceCount: unit.facts.namespaces.length,
+    deployedNamespaces: listed.filter(({ sandboxOf }) => !sandboxOf).map(({ name }) => name),
+    deployedSandboxes: sandboxes.length > 0 ? Object.fromEntries(sandboxes) : undefined,
+    sandboxState: spec.namespaces?.sandboxes?.enabled ?? false,
+    namespaces: metadata && {
+      commonStatus: metadata.common,
+      sandboxStatus: metadata.sandbox,
+      specificStatus: metadata.specific,
+    },
+    storageClasses: await available(spec.storageClasses, STORAGE_CLASS, reader),
+    ingressClasses: await available(spec.ingressClasses, INGRESS_CLASS, reader),
+    podPriorityClasses: await available(spec.podPriorityClasses, PRIORITY_CLASS, reader),
+    quota: { available: [{ name: spec.quota }] },
+  };
+}
+
+function readiness(problems: Problem[]): Condition {
+  const [first] = problems;
+  if (!first) return condition('Ready', true, 'Provisioned', 'its namespaces, roles and quota are in place');
+  return condition('Ready', false, first.reason, firstFew(problems.map(({ message }) => message)));
+}
+
+/** The listed classes, or where the list is empty and so allows everything, all that the cluster has. */
+async function available(list: { allowed?: string[] } | undefined, kind: Kind, reader: Reader) {
+  if (!list) return undefined;
+  const names = list.allowed?.length ? list.allowed : (await reader.list(kind)).map(({ metadata }) => metadata.name);
+  return { available: names.filter(Boolean).map((name) => ({ name })) };
+}

@@ -123,7 +123,6 @@ const controller: Controller<OpenBaoTenant, Facts> = {
   api: 'onboarding',
   kind: KIND,
   finalizer: 'openbao.org/openbaotenant-finalizer',
-  fieldManager: 'openbao-provisioner',
   desired,
   status: (context) => Promise.resolve(status(context)),
   holdTeardown,

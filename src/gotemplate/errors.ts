@@ -4,6 +4,8 @@
  */
 export class FunctionError extends Error {}
 
+export const NIL_DEREFERENCE = 'runtime error: invalid memory address or nil pointer dereference';
+
 /** A budget ran out. Functions that swallow errors catch FunctionError only, so this always ends the render. */
 export class LimitError extends Error {}
 

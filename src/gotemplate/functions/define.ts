@@ -1,7 +1,10 @@
 import { FunctionError } from '../errors.ts';
 import type { Context } from '../runtime/context.ts';
 import type { GoType } from '../values/types.ts';
-import type { Value } from '../values/value.ts';
+import type { MaybeValue, Value } from '../values/value.ts';
+
+/** The parameter of a built-in function, which unlike `interface {}` tells a missing value from nil. */
+export const RAW: GoType<MaybeValue> = { name: 'reflect.Value', kind: 'interface' };
 
 /** A last parameter that takes any number of arguments, as Go's `...T`. The function receives one array. */
 export interface Variadic<Argument = unknown> {
@@ -25,6 +28,8 @@ export interface Traits {
   /** It returns an argument or a part of one, so its result is not charged as new memory. */
   readonly borrows?: boolean;
 }
+
+export const BORROWS: Traits = { borrows: true };
 
 export interface GoFunction extends Traits {
   readonly parameters: readonly GoType[];

@@ -22,7 +22,9 @@ export const DEFAULT_LIMITS: Limits = {
 };
 
 /** What a list item or dict entry counts as, beside the bytes of its strings. */
-export const ITEM_BYTES = 16;
+export const ITEM_BYTES = 32;
+/** What an empty list, dict or struct counts as. */
+export const CONTAINER_BYTES = 192;
 
 const STEPS_PER_MILLISECOND = 20_000;
 const STEPS_BETWEEN_CLOCK_READS = 10_000;

@@ -101,6 +101,12 @@ export function mapRunes(bytes: string, change: (rune: number) => number): strin
   return result.toString();
 }
 
+/** Makes V8 merge the pieces of a concatenated string, as it must before it can match one. */
+export function flatten(string: string): string {
+  /^/.test(string);
+  return string;
+}
+
 /** Joins many small pieces. Plain `+=` keeps 32 bytes for each piece until the result is read. */
 export class ByteBuilder {
   #done = '';
@@ -114,8 +120,7 @@ export class ByteBuilder {
   add(piece: string): void {
     this.#recent += piece;
     if (++this.#pieces < 4096) return;
-    this.#recent.charCodeAt(0); // Reading a character makes V8 flatten the pieces.
-    this.#done += this.#recent;
+    this.#done += flatten(this.#recent);
     this.#recent = '';
     this.#pieces = 0;
   }

@@ -1,4 +1,5 @@
 import { FunctionError } from '../errors.ts';
+import type { Budget } from '../runtime/budget.ts';
 import { isAscii, toBytes } from './bytes.ts';
 import { DICT, type GoType } from './types.ts';
 import { Float, intOf, Slice, type Value } from './value.ts';
@@ -50,9 +51,11 @@ export class GoMap {
     return this.entries().size;
   }
 
-  /** The entries that take memory of their own: none while the map only reads through to JSON. */
-  get converted(): Iterable<Value> {
-    return this.#entries ? [...this.#entries.keys(), ...this.#entries.values()] : (this.#children ?? []);
+  /** Replaces each key and value with an equal one. It skips the caller's JSON, which is not the render's memory. */
+  relocate(move: (item: Value) => Value): void {
+    if (this.#json !== undefined && this.#numbers !== 'float64') this.#children?.forEach((child) => move(child));
+    else if (!this.isNil)
+      this.#entries = new Map(Array.from(this.entries(), ([key, value]) => [move(key) as string, move(value)]));
   }
 
   get(key: string): Value | undefined {
@@ -100,8 +103,8 @@ export class GoMap {
   }
 
   /** A new array, in byte order. */
-  sortedKeys(): string[] {
-    return sortStrings([...this.entries().keys()]);
+  sortedKeys(budget?: Budget): string[] {
+    return sortStrings([...this.entries().keys()], budget);
   }
 
   #child(key: string): Value | undefined {
@@ -123,8 +126,12 @@ export class GoMap {
 }
 
 /** Sorts in place. Most maps are tiny, where an insertion sort beats the start-up cost of Array.sort. */
-export function sortStrings(strings: string[]): string[] {
-  if (strings.length > 12) return strings.sort();
+export function sortStrings(strings: string[], budget?: Budget): string[] {
+  if (strings.length > 12) {
+    const bytes = strings.reduce((sum, string) => sum + string.length, 0);
+    budget?.step(Math.ceil((strings.length + bytes / 256) * Math.log2(strings.length)));
+    return strings.sort();
+  }
   for (let next = 1; next < strings.length; next++) {
     const moving = strings[next] as string;
     let index = next;

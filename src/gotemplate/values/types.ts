@@ -38,6 +38,8 @@ export interface GoType<Argument = unknown> {
   readonly fields?: readonly StructField[];
   /** Each takes the receiver first. fmt uses `String` and `GoString`; a pointer has its target's methods too. */
   readonly methods?: Readonly<Record<string, GoFunction>>;
+  /** Methods of an embedded type that this one hides behind pointer methods of its own. */
+  readonly hiddenMethods?: readonly string[];
   /** Go's MarshalJSON or MarshalText: the value to encode in this one's place. */
   readonly toJson?: (value: never) => Value;
   /** Never set: it only carries `Argument` to the type checker. */

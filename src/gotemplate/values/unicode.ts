@@ -1,22 +1,22 @@
 // Go's unicode package, over runes. Outside ASCII it uses the Unicode tables that Node carries.
+import { once } from '../lazy.ts';
 
-function inClass(pattern: RegExp): (rune: number) => boolean {
-  return (rune) => rune >= 0 && rune <= 0x10ffff && pattern.test(String.fromCodePoint(rune));
+function inClass(properties: string, asciiPattern: RegExp): (rune: number) => boolean {
+  // Compiling a Unicode class takes up to a millisecond, so ASCII, the usual case, goes by a plain one.
+  const ascii = new Uint8Array(0x80).map((_, rune) => Number(asciiPattern.test(String.fromCharCode(rune))));
+  const pattern = once(() => new RegExp(`[${properties}]`, 'u'));
+  return (rune) => (rune < 0x80 ? ascii[rune] === 1 : rune <= 0x10ffff && pattern().test(String.fromCodePoint(rune)));
 }
 
-export const isLetter = inClass(/\p{L}/u);
-export const isDigit = inClass(/\p{Nd}/u);
-export const isNumber = inClass(/\p{N}/u);
-export const isUpper = inClass(/\p{Lu}/u);
-export const isLower = inClass(/\p{Ll}/u);
-export const isTitle = inClass(/\p{Lt}/u);
-export const isPunct = inClass(/\p{P}/u);
-export const isPrint = inClass(/[\p{L}\p{M}\p{N}\p{P}\p{S} ]/u);
-const isWideSpace = inClass(/\p{White_Space}/u);
-
-export function isSpace(rune: number): boolean {
-  return rune < 0x80 ? rune === 0x20 || (rune >= 0x09 && rune <= 0x0d) : isWideSpace(rune);
-}
+export const isLetter = inClass('\\p{L}', /[a-z]/i);
+export const isDigit = inClass('\\p{Nd}', /\d/);
+export const isNumber = inClass('\\p{N}', /\d/);
+export const isUpper = inClass('\\p{Lu}', /[A-Z]/);
+export const isLower = inClass('\\p{Ll}', /[a-z]/);
+export const isTitle = inClass('\\p{Lt}', /^$/);
+export const isPunct = inClass('\\p{P}', /[!-#%-*,-/:;?@[-\]_{}]/);
+export const isPrint = inClass('\\p{L}\\p{M}\\p{N}\\p{P}\\p{S}', /[ -~]/);
+export const isSpace = inClass('\\p{White_Space}', /[\t-\r ]/);
 
 /** Go maps one rune to one rune, so where JavaScript gives several (ß to SS) the rune stays. */
 function single(mapped: string, original: number): number {

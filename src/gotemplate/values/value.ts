@@ -58,6 +58,7 @@ export class Slice {
   readonly length: number;
   readonly isNil: boolean;
   #buffer: Value[];
+  #ownsBuffer = false;
 
   /** `null` makes a nil slice, which JSON encodes as `null`. */
   constructor(items: Value[] | null, type: GoType = LIST) {
@@ -78,28 +79,21 @@ export class Slice {
 
   /** Whether `appended` can extend the storage in place, which keeps a list built in a loop linear. */
   get canGrow(): boolean {
-    return false;
+    return this.#ownsBuffer && this.#buffer.length === this.length;
   }
 
   /** A `[]interface {}` with one more item. */
   appended(item: Value): Slice {
     const buffer = this.canGrow ? this.#buffer : this.#buffer.slice(0, this.length);
     buffer.push(item);
-    return new GrownSlice(buffer);
-  }
-}
-
-/** Made only by `appended`, so its storage belongs to no caller. */
-class GrownSlice extends Slice {
-  readonly #storage: Value[];
-
-  constructor(storage: Value[]) {
-    super(storage);
-    this.#storage = storage;
+    const longer = new Slice(buffer);
+    longer.#ownsBuffer = true;
+    return longer;
   }
 
-  override get canGrow(): boolean {
-    return this.#storage.length === this.length;
+  /** Replaces each item with an equal one. */
+  relocate(move: (item: Value) => Value): void {
+    for (let index = 0; index < this.#buffer.length; index++) this.#buffer[index] = move(this.at(index));
   }
 }
 

@@ -1,0 +1,11 @@
+export { SliceExpired, TemplateError } from './errors.ts';
+export { functionNames, type FunctionSet } from './functions/dialect.ts';
+export { printNode } from './parse/nodes.ts';
+export type * from './parse/nodes.ts';
+export type { Location } from './parse/source.ts';
+export { formatValue, isGoBool, isGoFloat, marshalJson, quoteGo } from './plain.ts';
+export { compileRegex, type Regex } from './regex/regex.ts';
+export { DEFAULT_LIMITS, type Limits } from './runtime/budget.ts';
+export type { ActionSite, TracedAction } from './runtime/run.ts';
+export { compile, type CompileOptions, type ExecuteOptions, type Execution, type Template } from './template.ts';
+export type { DataField, DataType } from './values/data-types.ts';

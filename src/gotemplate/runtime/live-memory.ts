@@ -1,0 +1,36 @@
+import { GoMap } from '../values/map.ts';
+import { Slice, type MaybeValue, type Value } from '../values/value.ts';
+import { CONTAINER_BYTES, ITEM_BYTES, type Budget } from './budget.ts';
+
+/** V8 stores a substring of at least this length as a view, which keeps the whole original alive. */
+const SHORTEST_VIEW = 13;
+
+/**
+ * The size of everything reachable from the frames, or `ceiling` if that is less. Strings are replaced by copies
+ * on the way, so that a short one is not counted as short while it holds on to a long one.
+ */
+export function measureLive(frames: MaybeValue[][], ceiling: number, budget: Budget): number {
+  const containers = new Set<GoMap | Slice>();
+  let size = 0;
+
+  function move(value: Value): Value {
+    budget.step(1);
+    if (typeof value === 'string') {
+      size += ITEM_BYTES + value.length;
+      budget.step(value.length >> 8);
+      return value.length < SHORTEST_VIEW || size > ceiling ? value : ` ${value}`.slice(1);
+    }
+    if (value instanceof GoMap || value instanceof Slice) containers.add(value);
+    size += typeof value === 'number' ? 8 : ITEM_BYTES;
+    return value;
+  }
+
+  for (const slots of frames) slots.forEach((value, index) => value !== undefined && (slots[index] = move(value)));
+  for (const container of containers) {
+    if (size > ceiling) break;
+    size += CONTAINER_BYTES;
+    budget.step(4);
+    container.relocate(move);
+  }
+  return Math.min(size, ceiling);
+}

@@ -1,0 +1,49 @@
+// Builds the Go reference program and puts questions to it. Needs Go; the recorded vectors do not.
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, mkdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+const directory = fileURLToPath(new URL('.', import.meta.url));
+const built = new Set();
+
+function go(...args) {
+  execFileSync('go', args, { cwd: directory, stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+/**
+ * Sprig 3.3.0 asks for spf13/cast 1.7.0 and Sprout 1.1.1 for 1.10.0, and they convert "1.5" to different integers.
+ * One program can hold only one version, so there is a build for each.
+ */
+function programFor(functions) {
+  const program = `${directory}build/${functions}`;
+  if (built.has(functions)) return program;
+  mkdirSync(`${directory}build`, { recursive: true });
+  for (const extension of ['mod', 'sum']) copyFileSync(`${directory}go.${extension}`, `${program}.${extension}`);
+  if (functions === 'sprig')
+    go('mod', 'edit', '-replace=github.com/spf13/cast=github.com/spf13/cast@v1.7.0', `${program}.mod`);
+  go('build', '-mod=mod', `-modfile=${program}.mod`, '-o', program, '.');
+  built.add(functions);
+  return program;
+}
+
+function ask(functions, requests) {
+  if (requests.length === 0) return [];
+  const input = requests.map((request) => `${JSON.stringify(request)}\n`).join('');
+  const output = execFileSync(programFor(functions), { input, env: { ...process.env, TZ: 'UTC' }, maxBuffer: 2 ** 30 });
+  return output
+    .toString()
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
+
+/** Answers each request, in order. */
+export function askGo(requests) {
+  const isSprout = (request) => request.functions === 'sprout';
+  const sprout = ask('sprout', requests.filter(isSprout)).values();
+  const sprig = ask(
+    'sprig',
+    requests.filter((request) => !isSprout(request)),
+  ).values();
+  return requests.map((request) => (isSprout(request) ? sprout : sprig).next().value);
+}

@@ -1,4 +1,4 @@
-import { AliasAllowance } from '../gotemplate/yaml/construct.ts';
+import { DecodeBudget } from '../gotemplate/yaml/decode-budget.ts';
 import { decodeYaml } from '../gotemplate/yaml/decode.ts';
 import { YamlError } from '../gotemplate/yaml/error.ts';
 import { parseJson } from './json.ts';
@@ -25,18 +25,18 @@ export interface ManifestDocument {
 
 /** The objects of a YAML or JSON stream as kubectl reads them, with Lists replaced by their items. */
 export function parseManifests(text: string): Manifest[] {
-  const allowance = new AliasAllowance();
-  return [...splitDocuments(text)].flatMap((document) => decodeDocument(text, document, allowance));
+  const budget = new DecodeBudget();
+  return [...splitDocuments(text)].flatMap((document) => decodeDocument(text, document, budget));
 }
 
 /** `parseManifests`, with where each object stands. */
 export function parseDocuments(text: string): ManifestDocument[] {
-  const allowance = new AliasAllowance();
+  const budget = new DecodeBudget();
   let line = 1;
   let counted = 0;
   return [...splitDocuments(text)].flatMap((document) => {
     line += countLineBreaks(text, counted, (counted = contentStart(document)));
-    return decodeDocument(text, document, allowance).map((object) => ({ object, document: document.number, line }));
+    return decodeDocument(text, document, budget).map((object) => ({ object, document: document.number, line }));
   });
 }
 
@@ -49,10 +49,10 @@ export function parseYaml(text: string): unknown {
   }
 }
 
-export function decodeDocument(stream: string, document: DocumentText, allowance: AliasAllowance): Manifest[] {
+export function decodeDocument(stream: string, document: DocumentText, budget: DecodeBudget): Manifest[] {
   let value: unknown;
   try {
-    value = document.format === 'json' ? parseJson(document.text) : decodeYaml(asLines(document.text), allowance);
+    value = document.format === 'json' ? parseJson(document.text) : decodeYaml(asLines(document.text), budget);
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     throw new ManifestError(error.problem, document.number, lineAt(stream, document.start) + error.line - 1);

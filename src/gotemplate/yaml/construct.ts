@@ -1,6 +1,7 @@
 // From a tree to the values that go-yaml v2 builds: tags resolved, aliases expanded, merge keys applied.
 import { fromBuffer, toText } from '../values/bytes.ts';
 import { depthError, MAX_DEPTH, YamlError } from './error.ts';
+import { type DecodeBudget, excessiveAliasing } from './decode-budget.ts';
 import { goSyntax } from './go-syntax.ts';
 import { type AliasNode, CORE_TAG_PREFIX, parseTree, type ScalarNode, type YamlNode } from './parse.ts';
 import { MAX_INT64, parseTimestamp, resolvePlain, type Scalar } from './resolve.ts';
@@ -11,39 +12,24 @@ export type YamlMap = Map<Scalar, YamlValue>;
 const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
 const CHECKED_TAGS = ['bool', 'int', 'float', 'null', 'timestamp'];
 const TAG_OF_TYPE: Record<string, string> = { string: 'str', boolean: 'bool', bigint: 'int', number: 'float' };
-const MAX_ALIASED_BYTES = 16 * 2 ** 20;
-const NODE_BYTES = 64;
-
-/** How much aliases may still repeat. The documents of one stream share it. */
-export class AliasAllowance {
-  #bytes = MAX_ALIASED_BYTES;
-
-  spend(node: YamlNode): void {
-    this.#bytes -= NODE_BYTES + (node.kind === 'scalar' ? node.text.length : 0);
-    if (this.#bytes < 0) throw excessiveAliasing(node);
-  }
-}
-
-function excessiveAliasing(node: YamlNode): YamlError {
-  return new YamlError('document contains excessive aliasing', node.line);
-}
 
 /** Walks a tree through its aliases, and stops cycles and alias bombs. */
 export class Walker {
-  readonly #allowance: AliasAllowance;
+  readonly #budget: DecodeBudget;
   readonly #openAliases = new Set<AliasNode>();
   #visited = 0;
   #aliased = 0;
   #depth = 0;
 
-  constructor(allowance = new AliasAllowance()) {
-    this.#allowance = allowance;
+  constructor(budget: DecodeBudget) {
+    this.#budget = budget;
   }
 
   visit<Result>(node: YamlNode, build: (node: Exclude<YamlNode, AliasNode>) => Result): Result {
     this.#visited++;
+    this.#budget.value();
     if (this.#openAliases.size > 0) {
-      this.#allowance.spend(node);
+      this.#budget.repeat(node);
       if (++this.#aliased > 0.99 * this.#visited && this.#visited > 1000) throw excessiveAliasing(node);
     }
     if (node.kind === 'scalar') return build(node);
@@ -100,15 +86,15 @@ export function resolveScalar(node: ScalarNode, resolve = resolvePlain): Scalar 
   if (tag === 'binary') return toText(decodeBinary(node));
   if (!CHECKED_TAGS.includes(tag) || (tag === 'timestamp' && parseTimestamp(text))) return text;
   const value = resolve(text);
-  const found = text === '<<' ? 'merge' : (TAG_OF_TYPE[typeof value] ?? 'null');
+  const found = TAG_OF_TYPE[typeof value] ?? 'null';
   if (found === tag) return value;
   if (tag === 'float' && typeof value === 'bigint' && value <= MAX_INT64) return Number(value);
   throw new YamlError(`a value is not a !!${tag}`, line, `yaml: cannot decode !!${found} \`${text}\` as a !!${tag}`);
 }
 
 /** `suspectLine` is that of the first key or float that JSON cannot hold. */
-export function construct(text: string, allowance?: AliasAllowance): { value: YamlValue; suspectLine: number } {
-  const walker = new Walker(allowance);
+export function construct(text: string, budget: DecodeBudget): { value: YamlValue; suspectLine: number } {
+  const walker = new Walker(budget);
   let suspectLine = 0;
 
   function build(node: YamlNode): YamlValue {
@@ -146,5 +132,5 @@ export function construct(text: string, allowance?: AliasAllowance): { value: Ya
     return map;
   }
 
-  return { value: build(parseTree(text)), suspectLine };
+  return { value: build(parseTree(text, budget)), suspectLine };
 }

@@ -1,3 +1,4 @@
+import type { DecodeBudget } from './decode-budget.ts';
 import { depthError, MAX_DEPTH, syntaxError, YamlError } from './error.ts';
 import { type ScalarStyle, type Token, type TokenKind, TokenStream } from './tokens.ts';
 
@@ -34,7 +35,8 @@ export const CORE_TAG_PREFIX = 'tag:yaml.org,2002:';
 const UNPRINTABLE = /[^\t\n\r\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 
 /** The tree of the first document. As in Kubernetes, whatever follows its root node is ignored. */
-export function parseTree(text: string): YamlNode {
+export function parseTree(text: string, budget: DecodeBudget): YamlNode {
+  budget.scan(text.length);
   const unprintable = UNPRINTABLE.exec(text);
   if (unprintable) {
     const problem = /\p{Cs}/u.test(unprintable[0])
@@ -42,7 +44,7 @@ export function parseTree(text: string): YamlNode {
       : 'control characters are not allowed';
     throw new YamlError(problem, text.slice(0, unprintable.index).split('\n').length);
   }
-  return new Parser(text).document();
+  return new Parser(text, budget).document();
 }
 
 function scalarAt({ start, line }: Token, tag = ''): ScalarNode {
@@ -55,8 +57,8 @@ class Parser {
   readonly #tagPrefixes = new Map<string, string>();
   #depth = 0;
 
-  constructor(text: string) {
-    this.#tokens = new TokenStream(text);
+  constructor(text: string, budget: DecodeBudget) {
+    this.#tokens = new TokenStream(text, budget);
   }
 
   document(): YamlNode {

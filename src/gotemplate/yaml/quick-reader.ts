@@ -1,6 +1,7 @@
 // Reads the YAML that manifests are usually written in, in one pass and straight to JSON values: block collections,
 // one-line scalars and flow collections, literal blocks and comments. On anything else, errors included, it gives up
 // and leaves the document to the full reader.
+import type { DecodeBudget } from './decode-budget.ts';
 import { jsonInteger, setOwn } from './json-values.ts';
 import { resolvePlain } from './resolve.ts';
 
@@ -30,10 +31,11 @@ const CLOSE_BRACE = 0x7d;
 const GIVE_UP = new Error('left to the full reader');
 
 /** Undefined when the document needs the full reader. */
-export function readQuickly(text: string): unknown {
+export function readQuickly(text: string, budget: DecodeBudget): unknown {
+  budget.skim(text.length);
   if (UNUSUAL_CHARACTER.test(text)) return undefined;
   try {
-    return new QuickReader(text.endsWith('\n') ? text : `${text}\n`, text.length).document();
+    return new QuickReader(text.endsWith('\n') ? text : `${text}\n`, text.length, budget).document();
   } catch (error) {
     if (error === GIVE_UP) return undefined;
     throw error;
@@ -50,11 +52,13 @@ function plainValue(text: string): unknown {
 class QuickReader {
   readonly #text: string;
   readonly #givenLength: number;
+  readonly #budget: DecodeBudget;
   #offset = 0;
   /** The column of the entry about to be read, or -1 at the end. */
   #column = 0;
 
-  constructor(text: string, givenLength: number) {
+  constructor(text: string, givenLength: number, budget: DecodeBudget) {
+    this.#budget = budget;
     this.#text = text;
     this.#givenLength = givenLength;
   }
@@ -144,6 +148,7 @@ class QuickReader {
         if (this.#column > column) value = this.#entryValue(column, depth + 1);
         else if (this.#column === column && this.#atIndicator(DASH)) value = this.#sequence(depth + 1);
       }
+      this.#budget.value();
       setOwn(mapping, key, value);
       if (this.#column < column) return mapping;
       if (this.#column > column) throw GIVE_UP;
@@ -156,6 +161,7 @@ class QuickReader {
     const column = this.#column;
     const items: unknown[] = [];
     do {
+      this.#budget.value();
       const dash = this.#offset++;
       const first = this.#skipSpaces();
       if (first === NEWLINE || first === HASH) this.#finishLine();
@@ -255,6 +261,7 @@ class QuickReader {
     this.#offset++;
     while (this.#skipSpaces() !== closer) {
       const start = this.#offset;
+      this.#budget.value();
       const value = this.#flowValue(depth);
       if (Array.isArray(collection)) collection.push(value);
       else {

@@ -1,4 +1,5 @@
 import { Cursor } from './cursor.ts';
+import type { DecodeBudget } from './decode-budget.ts';
 import { depthError, MAX_DEPTH } from './error.ts';
 import { scanAnchorName, scanDirective, scanTag } from './scan-properties.ts';
 import { scanBlock, scanPlain, scanQuoted } from './scan-scalars.ts';
@@ -36,12 +37,15 @@ export class TokenStream {
   readonly #indents: number[] = [];
   /** One for the block context, then one for each open flow collection. */
   readonly #candidates: (KeyCandidate | undefined)[] = [undefined];
+  readonly #budget: DecodeBudget;
+  #scanned = 0;
   #indent = -1;
   #keyAllowed = true;
   /** The bracket that opened the current flow collection, until a candidate appears inside. */
   #emptyFlow: Token | undefined;
 
-  constructor(text: string) {
+  constructor(text: string, budget: DecodeBudget) {
+    this.#budget = budget;
     this.#cursor = new Cursor(text);
   }
 
@@ -140,6 +144,7 @@ export class TokenStream {
 
   #scan(): void {
     const cursor = this.#cursor;
+    this.#budget.token(++this.#scanned);
     this.#skipToToken();
     this.#closeBlocks(cursor.column);
     const char = cursor.peek();

@@ -111,7 +111,9 @@ export class Query {
       case 'field':
         return this.#field(step.name, values);
       case 'wildcard':
-        for (const value of values) this.#collect(results, childrenOf(value));
+        for (const value of values) {
+          this.#collect(results, typeof value === 'string' ? [...Buffer.from(value)] : childrenOf(value));
+        }
         return results;
       case 'descend':
         for (const value of values) this.#descend(value, results);

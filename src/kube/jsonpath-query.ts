@@ -1,32 +1,25 @@
 import { toBytes } from '../gotemplate/values/bytes.ts';
+import { Float } from '../gotemplate/values/value.ts';
 import { JsonPathError, type Literal, type Step } from './jsonpath-syntax.ts';
 import { isRecord } from './objects.ts';
 
 /** Unions and `..` multiply matches, and a query runs on the main thread. */
-const MAX_VISITS = 2_000_000;
-
-/** A literal stays wrapped while it is compared, to keep `1.0` a float. */
-export class FloatLiteral {
-  readonly value: number;
-
-  constructor(value: number) {
-    this.value = value;
-  }
-}
+const MAX_VISITS = 1_000_000;
 
 class LimitError extends JsonPathError {}
 
 function isMapping(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && !(value instanceof FloatLiteral);
+  return isRecord(value) && !(value instanceof Float);
 }
 
-export function isInt64(value: number): boolean {
+function isWhole(value: number): boolean {
   return Number.isInteger(value) && Math.abs(value) < 2 ** 63;
 }
 
+/** A float literal is wrapped, which keeps `1.0` a float. */
 function comparable(value: unknown): Literal {
-  if (value instanceof FloatLiteral) return value.value;
-  if (typeof value === 'number') return isInt64(value) ? BigInt(value) : value;
+  if (value instanceof Float) return value.value;
+  if (typeof value === 'number') return isWhole(value) ? BigInt(value) : value;
   if (typeof value === 'string') return toBytes(value);
   if (typeof value === 'bigint' || typeof value === 'boolean') return value;
   throw new JsonPathError('invalid type for comparison');
@@ -105,7 +98,7 @@ export class Query {
     switch (step.kind) {
       case 'literal':
         if (typeof step.value === 'string') return [step.value];
-        return values.map(() => (typeof step.value === 'number' ? new FloatLiteral(step.value) : step.value));
+        return values.map(() => (typeof step.value === 'number' ? new Float(step.value) : step.value));
       case 'word':
         throw new JsonPathError(`unrecognized identifier ${step.name}`);
       case 'field':

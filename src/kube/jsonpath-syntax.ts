@@ -1,5 +1,7 @@
 // kubectl's JSONPath has no grammar but what client-go accepts, oddities included.
-import { encodeRune, isValidRune, toBytes, toText } from '../gotemplate/values/bytes.ts';
+import { isInt64, parseInteger } from '../gotemplate/strconv/numbers.ts';
+import { unquoteCharacter } from '../gotemplate/strconv/quote.ts';
+import { encodeRune, toBytes, toText } from '../gotemplate/values/bytes.ts';
 import { isPrint } from '../gotemplate/values/unicode.ts';
 
 export type Literal = string | boolean | bigint | number;
@@ -45,8 +47,8 @@ function fail(message: string): never {
 }
 
 function toInt64(text: string): bigint | undefined {
-  const value = /^[-+]?\d+$/.test(text) ? BigInt(text) : undefined;
-  return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
+  const value = parseInteger(text, 10);
+  return value !== undefined && isInt64(value) ? value : undefined;
 }
 
 function parseNumber(text: string): Literal {
@@ -74,22 +76,14 @@ function parseFilter(condition: string): Step {
   return { kind: 'filter', left, comparison: { operator: parts[2]!, right: parseQuery(parts[3]!) } };
 }
 
-const ESCAPE = /\\(?:([0-3][0-7]{2})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([^]?))|["']/g;
-const NAMED_ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
-
 function unquote(quoted: string): string {
-  const quote = quoted[0];
-  const refuse = () => fail(`unquote string ${quoted} error invalid syntax`);
-  const bytes = toBytes(quoted.slice(1, -1)).replace(ESCAPE, (match, ...groups: (string | undefined)[]) => {
-    const [octal, hex, short, long, letter] = groups;
-    if (octal ?? hex) return String.fromCharCode(octal ? parseInt(octal, 8) : parseInt(hex!, 16));
-    if (short ?? long) {
-      const rune = parseInt(short ?? long!, 16);
-      return isValidRune(rune) ? encodeRune(rune) : refuse();
-    }
-    if (letter === undefined) return match === quote ? refuse() : match;
-    return letter === '\\' || letter === quote ? letter : (NAMED_ESCAPES[letter] ?? refuse());
-  });
+  const inside = toBytes(quoted.slice(1, -1));
+  let bytes = '';
+  for (let index = 0; index < inside.length; ) {
+    const character = unquoteCharacter(inside, index, quoted[0]!) ?? fail(`unquote string ${quoted} error invalid syntax`);
+    bytes += character.isByte ? String.fromCharCode(character.value) : encodeRune(character.value);
+    index = character.end;
+  }
   return toText(bytes);
 }
 

@@ -1,7 +1,12 @@
-import { toBytes } from '../gotemplate/values/bytes.ts';
-import { shortestFloat } from '../gotemplate/yaml/go-syntax.ts';
+import { formatV } from '../gotemplate/fmt/print.ts';
+import { encodeJson } from '../gotemplate/json/encode.ts';
+import { LimitError } from '../gotemplate/errors.ts';
+import { Budget, DEFAULT_LIMITS } from '../gotemplate/runtime/budget.ts';
+import { toText } from '../gotemplate/values/bytes.ts';
+import { fromPlain } from '../gotemplate/values/map.ts';
+import { Float } from '../gotemplate/values/value.ts';
 import { jsonInteger } from '../gotemplate/yaml/json-values.ts';
-import { FloatLiteral, isInt64, Query } from './jsonpath-query.ts';
+import { Query } from './jsonpath-query.ts';
 import { JsonPathError, parseJsonPath, type Step } from './jsonpath-syntax.ts';
 
 export { JsonPathError };
@@ -19,6 +24,8 @@ export interface JsonPath {
   /** What `kubectl -o jsonpath` prints. */
   text(data: unknown, options?: JsonPathOptions): string;
 }
+
+const MAX_TEXT_BYTES = 8 * 2 ** 20;
 
 interface Segment {
   steps: Step[];
@@ -51,31 +58,29 @@ function selectsSeveral(step: Step): boolean {
   return step.kind === 'slice' ? !step.isIndex : !['field', 'literal', 'word'].includes(step.kind);
 }
 
-const HTML_SENSITIVE = /[<>&\u2028\u2029]/g;
-
-/** As Go encodes JSON: sorted keys, and HTML's characters escaped. */
-function toGoJson(value: unknown): string {
-  if (typeof value === 'bigint') return String(value);
-  if (Array.isArray(value)) return `[${value.map(toGoJson).join()}]`;
-  if (typeof value === 'object' && value !== null) {
-    const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-    entries.sort(([left], [right]) => (toBytes(left) < toBytes(right) ? -1 : 1));
-    return `{${entries.map(([key, item]) => `${toGoJson(key)}:${toGoJson(item)}`).join()}}`;
-  }
-  return JSON.stringify(value).replace(
-    HTML_SENSITIVE,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+function print(match: unknown, budget: Budget): string {
+  if (typeof match === 'string') return match;
+  const value = match instanceof Float ? match : fromPlain(match);
+  return toText(value instanceof Float ? formatV(value, budget) : encodeJson(value, budget));
 }
 
-function print(value: unknown): string {
-  if (typeof value === 'string') return value;
-  if (value instanceof FloatLiteral) return shortestFloat(value.value);
-  return typeof value === 'number' && !isInt64(value) ? shortestFloat(value) : toGoJson(value);
+/** Matches of one action are separated by spaces. */
+function printAll(groups: unknown[][]): string {
+  const budget = new Budget({ ...DEFAULT_LIMITS, memoryBytes: MAX_TEXT_BYTES });
+  const printCharged = (match: unknown) => {
+    const text = print(match, budget);
+    budget.allocate(text.length);
+    return text;
+  };
+  try {
+    return groups.map((matches) => matches.map(printCharged).join(' ')).join('');
+  } catch (error) {
+    throw error instanceof LimitError ? new JsonPathError('the matches are too large to print') : error;
+  }
 }
 
 function unwrap(value: unknown): unknown {
-  if (value instanceof FloatLiteral) return value.value;
+  if (value instanceof Float) return value.value;
   return typeof value === 'bigint' ? jsonInteger(value) : value;
 }
 
@@ -101,9 +106,6 @@ export function compileJsonPath(template: string): JsonPath {
   return {
     isListQuery: actions.some((steps) => isWord(steps[0], 'range') || steps.some(selectsSeveral)),
     find: (data, options) => matchesByAction(data, options).flat().map(unwrap),
-    text: (data, options) =>
-      matchesByAction(data, options)
-        .map((matches) => matches.map(print).join(' '))
-        .join(''),
+    text: (data, options) => printAll(matchesByAction(data, options)),
   };
 }

@@ -29,6 +29,7 @@ export interface DocumentText {
 const OPENS_JSON = /^\s*\{/;
 const SEPARATOR = /---[^\S\n]*(?:#|\n|$)/y;
 const CONTENT = /^(?!---) *[^\s#]/m;
+const OTHER_JSON = /^(["[]|-?\d|true|false)/;
 const JSON_SPACE = /[ \t\r\n]*/y;
 
 export function countLineBreaks(text: string, start: number, end: number): number {
@@ -58,7 +59,7 @@ export function* splitDocuments(stream: string): Generator<DocumentText> {
     const text = jsonValueAt(stream, valueStart);
     if (text === undefined) {
       // One JSON object is YAML too, so what follows may be; two in a row are not.
-      if (number > 2) throw new ManifestError('not a valid JSON object', number, lineAt(stream, valueStart));
+      if (number > 2 || (number === 2 && OTHER_JSON.test(stream.slice(valueStart)))) throw new ManifestError('not a valid JSON object', number, lineAt(stream, valueStart));
       start = afterFirstLineOfSpace(stream, start);
       break;
     }

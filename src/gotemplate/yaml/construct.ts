@@ -1,10 +1,11 @@
 // From a tree to the values that go-yaml v2 builds: tags resolved, aliases expanded, merge keys applied.
+import { MAX_INT64 } from '../strconv/numbers.ts';
 import { fromBuffer, toText } from '../values/bytes.ts';
 import { depthError, MAX_DEPTH, YamlError } from './error.ts';
 import { type DecodeBudget, excessiveAliasing } from './decode-budget.ts';
 import { goSyntax } from './go-syntax.ts';
 import { type AliasNode, CORE_TAG_PREFIX, parseTree, type ScalarNode, type YamlNode } from './parse.ts';
-import { MAX_INT64, parseTimestamp, resolvePlain, type Scalar } from './resolve.ts';
+import { parseTimestamp, resolvePlain, type Scalar } from './resolve.ts';
 
 export type YamlValue = Scalar | YamlValue[] | YamlMap;
 export type YamlMap = Map<Scalar, YamlValue>;
@@ -127,7 +128,8 @@ export function construct(text: string, budget: DecodeBudget): { value: YamlValu
         throw new YamlError(problem, keyNode.line, `yaml: invalid map key: ${goSyntax(key)}`);
       }
       if (key === null || (typeof key === 'bigint' && key > MAX_INT64)) suspectLine ||= keyNode.line;
-      map.set(key, build(children[index + 1]!));
+      // A Map would turn -0 into 0.
+      map.set(Object.is(key, -0) ? '-0' : key, build(children[index + 1]!));
     }
     return map;
   }

@@ -32,8 +32,8 @@ export interface Dialect {
   readonly indent: number;
   /** What stands for a value that is not a string, a bool, nil or an int. */
   describe(value: object): Emittable | Value;
-  /** Sees each string that is not one short ASCII word, and may replace it. */
-  prepareString?(bytes: string, isKey: boolean): string | Verbatim;
+  /** Sees each string that is not one short ASCII word, and may say how to write it as a key. */
+  prepareString?(bytes: string, isKey: boolean): Verbatim | undefined;
 }
 
 type Position = 'root' | 'item' | 'value' | 'explicit';
@@ -149,8 +149,8 @@ class Emitter {
 
   /** Undefined for a key that needs lines of its own. */
   #simpleKey(key: string): string | undefined {
-    const prepared = this.#dialect.prepareString?.(key, true) ?? key;
-    if (prepared instanceof Verbatim) return prepared.text;
+    const prepared = this.#dialect.prepareString?.(key, true);
+    if (prepared) return prepared.text;
     const { tag, text } = readable(key);
     if (key.length > MAX_SIMPLE_KEY_BYTES || LINE_BREAK.test(text)) return undefined;
     return tag + toBytes(formatString(text, { column: 0, indent: 0, width: Infinity, indentHint: 0 }));

@@ -1,4 +1,5 @@
 // What an unquoted scalar means to go-yaml.
+import { MAX_INT64, MAX_UINT64 } from '../strconv/numbers.ts';
 
 /** Integers are bigints and floats are numbers, so that `1` and `1.0` stay apart. */
 export type Scalar = string | boolean | bigint | number | null;
@@ -21,9 +22,6 @@ const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const FRACTION = /^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i;
 const TIMESTAMP =
   /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt]| +)(\d\d?):(\d\d?):(\d\d?)(?:[.,](\d+))?(Z|([-+])(\d\d):(\d\d))?)?$/;
-
-export const MAX_INT64 = 2n ** 63n - 1n;
-const MAX_UINT64 = 2n ** 64n - 1n;
 
 function toInteger(sign: string, digits: string): bigint | undefined {
   // Spares BigInt a long conversion that could only overflow.

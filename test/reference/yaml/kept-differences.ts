@@ -1,4 +1,5 @@
 // Recognises the differences from Go that docs/manifests.md lists.
+import { stringifyJson } from "../../../src/kube/json.ts";
 import { parseJsonPath } from '../../../src/kube/jsonpath-syntax.ts';
 
 function inJsonPath({ text, data }, goAnswer) {
@@ -26,5 +27,5 @@ function inJsonPath({ text, data }, goAnswer) {
 export function isKeptDifference(request, goAnswer, got) {
   if (request.op === 'jsonpath') return inJsonPath(request, goAnswer);
   // Go checks for control characters 512 bytes at a time, so it may stop before it reaches one.
-  return /control characters/.test(JSON.stringify(got)) && Buffer.byteLength(request.text ?? request.data.value) > 500;
+  return /control characters/.test(stringifyJson(got)) && Buffer.byteLength(request.text ?? request.data.value) > 500;
 }

@@ -1,0 +1,107 @@
+// The values that go-yaml 3 builds, for Sprout: `yes` is a string, a date is a time, and a repeated key is an error.
+import { formatV } from '../fmt/print.ts';
+import type { Budget } from '../runtime/budget.ts';
+import { MAX_INT64 } from '../strconv/numbers.ts';
+import { quote } from '../strconv/quote.ts';
+import { SECOND } from '../time/duration.ts';
+import { timeValue } from '../time/types.ts';
+import { fixedZone, UTC } from '../time/zone.ts';
+import { toBytes, toText } from '../values/bytes.ts';
+import { GoMap } from '../values/map.ts';
+import { UINT64 } from '../values/types.ts';
+import { Float, intOf, Scalar, Slice, typeName, type Value } from '../values/value.ts';
+import { coreTagOf, decodeBinary, isMergeKey, mergeSources, requireMergeable, resolveScalar, Walker } from './construct.ts';
+import { DecodeBudget } from './decode-budget.ts';
+import { YamlError } from './error.ts';
+import { type CollectionNode, parseTree, type ScalarNode, type YamlNode } from './parse.ts';
+import { parseTimestamp, resolvePlain } from './resolve.ts';
+
+const TAGS: Record<string, string> = { string: 'str', bool: 'bool', float64: 'float', 'time.Time': 'timestamp' };
+
+function resolveWithoutOldBooleans(text: string) {
+  const value = resolvePlain(text);
+  return typeof value === 'boolean' && text.length < 'true'.length ? text : value;
+}
+
+function scalarValue(tagged: ScalarNode): Value {
+  const node = tagged.tag === '!' ? { ...tagged, tag: '' } : tagged;
+  const tag = coreTagOf(node);
+  if (tag === 'binary') return decodeBinary(node);
+  const time = (tag === 'timestamp' || (!node.tag && node.style === 'plain')) && parseTimestamp(node.text);
+  if (time) {
+    const zone = time.offsetSeconds === undefined ? UTC : fixedZone(time.offsetSeconds ? '' : 'UTC', time.offsetSeconds);
+    return timeValue({ nanos: BigInt(time.unixSeconds) * SECOND + BigInt(time.nanoseconds), zone });
+  }
+  const value = resolveScalar(node, resolveWithoutOldBooleans);
+  if (typeof value === 'bigint') return value > MAX_INT64 ? new Scalar(UINT64, value) : intOf(value);
+  return typeof value === 'string' ? toBytes(value) : typeof value === 'number' ? new Float(value) : value;
+}
+
+function unmarshalError(line: number, problem: string): YamlError {
+  return new YamlError('cannot unmarshal', line, `yaml: unmarshal errors:\n  line ${line}: ${problem}`);
+}
+
+function requireDistinctKeys({ children }: CollectionNode): void {
+  const lines = new Map<string, number>();
+  for (let index = 0; index < children.length; index += 2) {
+    const key = children[index]!;
+    const text = key.kind === 'scalar' ? key.text : key.kind === 'alias' ? key.name : '';
+    const earlier = lines.get(key.kind + text);
+    if (earlier) {
+      throw unmarshalError(key.line, `mapping key ${toText(quote(toBytes(text)))} already defined at line ${earlier}`);
+    }
+    lines.set(key.kind + text, key.line);
+  }
+}
+
+/** The document must be a mapping, or empty. Throws a YamlError. */
+export function decodeAsV3(text: string, budget: Budget): GoMap {
+  const decodeBudget = new DecodeBudget(budget);
+  const walker = new Walker(decodeBudget);
+  const root = parseTree(text, decodeBudget);
+
+  function build(node: YamlNode): Value {
+    return walker.visit(node, (target) => {
+      if (target.kind === 'scalar') return scalarValue(target);
+      if (target.kind === 'sequence') return new Slice(target.children.map(build));
+      return new GoMap(fill(new Map(), target, target === root, false));
+    });
+  }
+
+  /** The root's keys are strings as written. Below it, a key of another type stands as it prints. */
+  function keyOf(node: YamlNode, atRoot: boolean): string | undefined {
+    const key = build(node);
+    const target = node.kind === 'alias' ? node.target : node;
+    if (target.kind !== 'scalar') throw new YamlError('invalid map key', node.line);
+    if (typeof key === 'string') return key;
+    if (!atRoot) return formatV(key, budget);
+    return key === null ? undefined : toBytes(target.text);
+  }
+
+  /** Keys that are written out win over merged ones, wherever the merge key stands. */
+  function fill(entries: Map<string, Value>, mapping: CollectionNode, atRoot: boolean, isMerged: boolean) {
+    requireDistinctKeys(mapping);
+    let sources: YamlNode[] = [];
+    for (let index = 0; index < mapping.children.length; index += 2) {
+      const [keyNode, value] = [mapping.children[index]!, mapping.children[index + 1]!];
+      if (isMergeKey(keyNode)) sources = mergeSources(value);
+      const key = isMergeKey(keyNode) ? undefined : keyOf(keyNode, atRoot);
+      if (key !== undefined && !(isMerged && entries.has(key))) entries.set(key, build(value));
+    }
+    for (const source of sources) {
+      requireMergeable(source);
+      walker.visit(source, (target) => target.kind === 'mapping' && fill(entries, target, atRoot, true));
+    }
+    return entries;
+  }
+
+  const value = root.kind === 'sequence' ? undefined : build(root);
+  if (value instanceof GoMap) return value;
+  if (value === null) return new GoMap();
+  let found = '!!seq';
+  if (root.kind === 'scalar') {
+    const bytes = toBytes(root.text);
+    found = `!!${TAGS[typeName(value)] ?? 'int'} \`${bytes.length > 10 ? `${toText(bytes.slice(0, 7))}...` : root.text}\``;
+  }
+  throw unmarshalError(root.line, `cannot unmarshal ${found} into map[string]interface {}`);
+}

@@ -1,0 +1,23 @@
+import { Budget, DEFAULT_LIMITS } from '../gotemplate/runtime/budget.ts';
+import { toText } from '../gotemplate/values/bytes.ts';
+import { fromPlain } from '../gotemplate/values/map.ts';
+import { type Dialect, emitYaml, Verbatim } from '../gotemplate/yaml/emit.ts';
+import { KUBERNETES_STYLE } from '../gotemplate/yaml/encode-helm.ts';
+
+const UNLIMITED = { ...DEFAULT_LIMITS, steps: Infinity, depth: Infinity, memoryBytes: Infinity, milliseconds: Infinity };
+
+/** kubectl leaves a key of `<<` bare, which reads back as a merge. */
+const LOSSLESS: Dialect = {
+  ...KUBERNETES_STYLE,
+  prepareString: (bytes) => (bytes === '<<' ? new Verbatim('"<<"') : undefined),
+};
+
+/** Plain JSON as `kubectl get -o yaml` lays it out, with sorted keys. */
+export function formatYaml(value: unknown): string {
+  return toText(emitYaml(fromPlain(value), LOSSLESS, new Budget(UNLIMITED)));
+}
+
+/** A YAML stream that `parseManifests` reads back as the same objects. */
+export function formatManifests(objects: readonly unknown[]): string {
+  return objects.map(formatYaml).join('---\n');
+}

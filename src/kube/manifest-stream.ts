@@ -28,7 +28,7 @@ export interface DocumentText {
 
 const OPENS_JSON = /^\s*\{/;
 const SEPARATOR = /---[^\S\n]*(?:#|\n|$)/y;
-const CONTENT = /^(?!---) *[^\s#]/m;
+const CONTENT = /(?<=^|[\n\r\x85\u2028\u2029])(?!---\s)[ \t]*[^ \t\r\n#]/;
 const OTHER_JSON = /^(["[]|-?\d|true|false)/;
 const JSON_SPACE = /[ \t\r\n]*/y;
 
@@ -47,10 +47,18 @@ export function contentStart({ text, start }: DocumentText): number {
   return start + Math.max(text.search(CONTENT), 0);
 }
 
+export function opensJson(stream: string): boolean {
+  return OPENS_JSON.test(stream);
+}
+
+export function hasContent(text: string): boolean {
+  return CONTENT.test(text);
+}
+
 export function* splitDocuments(stream: string): Generator<DocumentText> {
   let start = stream.startsWith('\ufeff') ? 1 : 0;
   let number = 1;
-  const mayBeJson = OPENS_JSON.test(stream);
+  const mayBeJson = opensJson(stream);
   while (mayBeJson) {
     JSON_SPACE.lastIndex = start;
     JSON_SPACE.test(stream);
@@ -73,7 +81,7 @@ export function* splitDocuments(stream: string): Generator<DocumentText> {
     const text = stream.slice(start, separator || stream.length);
     yield { text, start, number, format: 'yaml' };
     if (!separator) return;
-    if (CONTENT.test(text)) number++;
+    if (hasContent(text)) number++;
     requireSeparator(stream, separator, number);
     start = stream.indexOf('\n', separator) + 1 || stream.length;
   }

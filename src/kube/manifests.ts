@@ -49,14 +49,17 @@ export function parseYaml(text: string): unknown {
   }
 }
 
-export function decodeDocument(stream: string, document: DocumentText, budget: DecodeBudget): Manifest[] {
-  let value: unknown;
+export function decodeValue(stream: string, document: DocumentText, budget: DecodeBudget): unknown {
   try {
-    value = document.format === 'json' ? parseJson(document.text) : decodeYaml(asLines(document.text), budget);
+    return document.format === 'json' ? parseJson(document.text) : decodeYaml(asLines(document.text), budget);
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     throw new ManifestError(error.problem, document.number, lineAt(stream, document.start) + error.line - 1);
   }
+}
+
+export function decodeDocument(stream: string, document: DocumentText, budget: DecodeBudget): Manifest[] {
+  const value = decodeValue(stream, document, budget);
   if (value === null) return [];
   return objectsIn(value, (problem) => {
     throw new ManifestError(problem, document.number, lineAt(stream, contentStart(document)));

@@ -1,0 +1,40 @@
+// Writes a large value as JSON a little at a time. One structured clone of it would stall the main thread.
+import { stringifyJson } from '../../kube/json.ts';
+
+/** About a millisecond of JSON.stringify. */
+const PIECE_WEIGHT = 10_000;
+const CHARACTERS_PER_WEIGHT = 32;
+
+/** Stops counting once past `limit`. */
+export function weigh(value: unknown, limit: number): number {
+  if (typeof value === 'string') return 1 + value.length / CHARACTERS_PER_WEIGHT;
+  if (typeof value !== 'object' || value === null) return 1;
+  let weight = 1;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    weight += weigh(item, limit - weight);
+    if (weight > limit) break;
+  }
+  return weight;
+}
+
+export function* jsonPieces(value: unknown): Generator<string> {
+  if (typeof value !== 'object' || value === null) return yield stringifyJson(value ?? null);
+  const keys = Array.isArray(value) ? undefined : Object.keys(value);
+  const items = Array.isArray(value) ? (value as unknown[]) : Object.values(value);
+  let piece = keys ? '{' : '[';
+  let pieceWeight = 0;
+  let separator = '';
+  for (const [index, item] of items.entries()) {
+    if (keys && item === undefined) continue;
+    piece += keys ? `${separator}${JSON.stringify(keys[index])}:` : separator;
+    separator = ',';
+    const weight = weigh(item, PIECE_WEIGHT);
+    if (weight <= PIECE_WEIGHT) piece += stringifyJson(item ?? null);
+    if ((pieceWeight += weight) <= PIECE_WEIGHT) continue;
+    yield piece;
+    if (weight > PIECE_WEIGHT) yield* jsonPieces(item);
+    piece = '';
+    pieceWeight = 0;
+  }
+  yield piece + (keys ? '}' : ']');
+}

@@ -1,0 +1,101 @@
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import { SliceExpired } from '../../gotemplate/errors.ts';
+import type { Limits } from '../../gotemplate/runtime/budget.ts';
+import { RenderError, type Rendered, type RenderRequest } from './contract.ts';
+import { Executor, type Output, toRenderError } from './execute.ts';
+import { jsonPieces } from './json-pieces.ts';
+import type { MainThread } from './main-thread.ts';
+import { ObjectCache } from './objects.ts';
+import { RenderThread } from './render-thread.ts';
+
+/** Parsing cannot be interrupted, so a source too long to parse within the slice is left to the worker. */
+const ALLOWANCES = {
+  trusted: { sliceMs: 40, sourceLength: 32 * 2 ** 10 },
+  untrusted: { sliceMs: 10, sourceLength: 16 * 2 ** 10 },
+};
+const BATCH_MS = 5;
+
+/** The caches and the worker of trusted renders, or of untrusted ones. Neither can fill or hold up the other's. */
+export class Lane {
+  readonly #trusted: boolean;
+  readonly #mainThread: MainThread | undefined;
+  readonly #executor: Executor;
+  readonly #objects: ObjectCache;
+  readonly #thread: RenderThread;
+  readonly #heavyOwners = new LRUCache<string, true>({ max: 1000 });
+  /** One task runs while the next is prepared; the rest wait without a copy of their data. */
+  readonly #inLine = pLimit(2);
+
+  /** Without a `mainThread` to share, every render runs at once and to its end. */
+  constructor(trusted: boolean, limits: Limits, mainThread: MainThread | undefined) {
+    this.#trusted = trusted;
+    this.#mainThread = mainThread;
+    this.#executor = new Executor(limits);
+    this.#objects = new ObjectCache(limits);
+    this.#thread = new RenderThread(limits);
+  }
+
+  async render(request: RenderRequest): Promise<Rendered> {
+    // Only a hint for the caches: two owners that share it cost time, never correctness.
+    const owner = `${request.source.length} ${request.output} ${request.seed}`;
+    const output = (await this.#executeHere(request, owner)) ?? (await this.#executeInWorker(request, owner));
+    try {
+      return await this.#inBatches(this.#objects.decode(output, request, owner));
+    } catch (error) {
+      throw toRenderError(error);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#thread.close();
+  }
+
+  get #allowance() {
+    return ALLOWANCES[this.#trusted ? 'trusted' : 'untrusted'];
+  }
+
+  async #executeHere(request: RenderRequest, owner: string): Promise<Output | undefined> {
+    if (!this.#mainThread) return this.#executor.execute(request);
+    const { sliceMs, sourceLength } = this.#allowance;
+    if (request.source.length > sourceLength || this.#heavyOwners.has(owner)) return undefined;
+    try {
+      return await this.#mainThread.run(this.#trusted, () => this.#executor.execute(request, sliceMs));
+    } catch (error) {
+      if (error instanceof SliceExpired) return undefined;
+      throw error;
+    }
+  }
+
+  async #executeInWorker({ data, ...request }: RenderRequest, owner: string): Promise<Output> {
+    const answer = await this.#inLine(async () => this.#thread.run({ request, pieces: await this.#inBatches(encode(data)) }));
+    // A pause or cold code can expire a slice too, so the worker's time decides.
+    if (answer.milliseconds > this.#allowance.sliceMs) this.#heavyOwners.set(owner, true);
+    else this.#heavyOwners.delete(owner);
+    if ('output' in answer) return answer.output;
+    throw new RenderError(answer.failure.phase, answer.failure.message, answer.failure.place);
+  }
+
+  async #inBatches<Result>(work: Generator<void, Result>): Promise<Result> {
+    const runBatch = () => {
+      const end = performance.now() + BATCH_MS;
+      let step = work.next();
+      while (!step.done && performance.now() < end) step = work.next();
+      return step;
+    };
+    for (;;) {
+      const step = this.#mainThread ? await this.#mainThread.run(this.#trusted, runBatch) : runBatch();
+      if (step.done) return step.value;
+    }
+  }
+}
+
+function* encode(data: unknown): Generator<void, Uint8Array[]> {
+  const encoder = new TextEncoder();
+  const pieces: Uint8Array[] = [];
+  for (const piece of jsonPieces(data)) {
+    pieces.push(encoder.encode(piece));
+    yield;
+  }
+  return pieces;
+}

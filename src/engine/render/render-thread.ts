@@ -1,0 +1,41 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import type { Piscina } from 'piscina';
+import type { Limits } from '../../gotemplate/runtime/budget.ts';
+import type { WorkerAnswer, WorkerTask } from './worker.ts';
+
+const IDLE_MS = 60_000;
+
+/** The bundler moves this code between chunks, so the worker is found from the package's root. */
+function workerFile(): string {
+  const manifest = createRequire(import.meta.url).resolve('tenon-operator/package.json');
+  return join(dirname(manifest), 'dist/engine/render/worker.js');
+}
+
+/** One worker thread, started on first use and ended when idle. */
+export class RenderThread {
+  readonly #limits: Limits;
+  #pool: Promise<Piscina> | undefined;
+  #isClosed = false;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  async run(task: WorkerTask): Promise<WorkerAnswer> {
+    if (this.#isClosed) throw new Error('the renderer is closed');
+    const pool = await (this.#pool ??= this.#start());
+    const transferList = task.pieces.map((piece) => piece.buffer as ArrayBuffer);
+    return (await pool.run(task, { transferList: transferList as never })) as WorkerAnswer;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await (await this.#pool)?.destroy();
+  }
+
+  async #start(): Promise<Piscina> {
+    const { Piscina } = await import('piscina');
+    return new Piscina({ filename: workerFile(), minThreads: 0, maxThreads: 1, idleTimeout: IDLE_MS, workerData: this.#limits, recordTiming: false });
+  }
+}

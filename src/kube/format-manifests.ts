@@ -4,7 +4,13 @@ import { fromPlain } from '../gotemplate/values/map.ts';
 import { type Dialect, emitYaml, Verbatim } from '../gotemplate/yaml/emit.ts';
 import { KUBERNETES_STYLE } from '../gotemplate/yaml/encode-helm.ts';
 
-const UNLIMITED = { ...DEFAULT_LIMITS, steps: Infinity, depth: Infinity, memoryBytes: Infinity, milliseconds: Infinity };
+const UNLIMITED = {
+  ...DEFAULT_LIMITS,
+  steps: Infinity,
+  depth: Infinity,
+  memoryBytes: Infinity,
+  milliseconds: Infinity,
+};
 
 /** kubectl leaves a key of `<<` bare, which reads back as a merge. */
 const LOSSLESS: Dialect = {

@@ -79,8 +79,9 @@ function parseFilter(condition: string): Step {
 function unquote(quoted: string): string {
   const inside = toBytes(quoted.slice(1, -1));
   let bytes = '';
-  for (let index = 0; index < inside.length; ) {
-    const character = unquoteCharacter(inside, index, quoted[0]!) ?? fail(`unquote string ${quoted} error invalid syntax`);
+  for (let index = 0; index < inside.length;) {
+    const character =
+      unquoteCharacter(inside, index, quoted[0]!) ?? fail(`unquote string ${quoted} error invalid syntax`);
     bytes += character.isByte ? String.fromCharCode(character.value) : encodeRune(character.value);
     index = character.end;
   }

@@ -67,7 +67,8 @@ export function* splitDocuments(stream: string): Generator<DocumentText> {
     const text = jsonValueAt(stream, valueStart);
     if (text === undefined) {
       // One JSON object is YAML too, so what follows may be; two in a row are not.
-      if (number > 2 || (number === 2 && OTHER_JSON.test(stream.slice(valueStart)))) throw new ManifestError('not a valid JSON object', number, lineAt(stream, valueStart));
+      if (number > 2 || (number === 2 && OTHER_JSON.test(stream.slice(valueStart))))
+        throw new ManifestError('not a valid JSON object', number, lineAt(stream, valueStart));
       start = afterFirstLineOfSpace(stream, start);
       break;
     }

@@ -17,7 +17,10 @@ it.each(['yaml', 'manifests', 'jsonpath', 'template'])("agrees with Go's recorde
 it.each([
   ['a dict that holds itself', '{{ $d := dict }}{{ $_ := set $d "a" $d }}{{ toYaml $d }}'],
   ['a list that doubles', '{{ $l := list 1 }}{{ range 40 }}{{ $l = list $l $l }}{{ end }}{{ toYAML $l }}'],
-  ['many lines nested deeply', '{{ $l := repeat 500000 "a\\n" }}{{ range 300 }}{{ $l = list $l }}{{ end }}{{ toYAML $l }}'],
+  [
+    'many lines nested deeply',
+    '{{ $l := repeat 500000 "a\\n" }}{{ range 300 }}{{ $l = list $l }}{{ end }}{{ toYAML $l }}',
+  ],
   ['millions of items', '{{ fromYamlArray (print "[" (repeat 5000000 "{},") "]") | len }}'],
 ])('ends on %s with an error', (_name, source) => {
   expect(() => compile(source, { name: 't', functions: 'sprout' }).render({})).toThrow(/limit|nested more than/);

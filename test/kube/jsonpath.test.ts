@@ -1,7 +1,13 @@
 import { expect, it } from 'vitest';
 import { compileJsonPath, JsonPathError } from '../../src/kube/jsonpath.ts';
 
-const data = { items: [{ name: 'a', ports: [] }, { name: 'b', ports: [80, 2n ** 60n + 1n] }], labels: { z: '1', 'a.b': '2' } };
+const data = {
+  items: [
+    { name: 'a', ports: [] },
+    { name: 'b', ports: [80, 2n ** 60n + 1n] },
+  ],
+  labels: { z: '1', 'a.b': '2' },
+};
 
 it.each([
   ['{.items[0].name}-db', ['a', '-db'], 'a-db', false],

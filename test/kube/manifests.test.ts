@@ -21,8 +21,13 @@ describe('parseManifests', () => {
   });
 
   it('replaces Lists with their items', () => {
-    const text = 'kind: List\nitems:\n- kind: A\n- {apiVersion: v1, kind: SecretList, items: [{type: x}]}\n---\nkind: List\n---\nkind: AllowList';
-    expect(parseManifests(text)).toEqual([{ kind: 'A' }, { apiVersion: 'v1', kind: 'Secret', type: 'x' }, { kind: 'AllowList' }]);
+    const text =
+      'kind: List\nitems:\n- kind: A\n- {apiVersion: v1, kind: SecretList, items: [{type: x}]}\n---\nkind: List\n---\nkind: AllowList';
+    expect(parseManifests(text)).toEqual([
+      { kind: 'A' },
+      { apiVersion: 'v1', kind: 'Secret', type: 'x' },
+      { kind: 'AllowList' },
+    ]);
   });
 
   it('reads a JSON stream after a byte order mark', () => {
@@ -58,7 +63,11 @@ describe('parseManifests', () => {
   it.each([
     ['a cycle', 'a: &a [*a]', /contains itself/],
     ['a long string repeated', `a: &a ${'x'.repeat(1e6)}\nb: [${'*a,'.repeat(50)}]`, /excessive aliasing/],
-    ['a bomb spread over documents', `a: &a ${'x'.repeat(1e5)}\nb: [${'*a,'.repeat(50)}]\n---\n`.repeat(5), /excessive aliasing/],
+    [
+      'a bomb spread over documents',
+      `a: &a ${'x'.repeat(1e5)}\nb: [${'*a,'.repeat(50)}]\n---\n`.repeat(5),
+      /excessive aliasing/,
+    ],
     ['deep flow nesting', `a: ${'['.repeat(1e5)}`, /max depth/],
     ['deep block nesting', `a:\n${'- '.repeat(1e5)}x`, /max depth/],
     ['deep JSON', `{"a": ${'['.repeat(1e5)}${']'.repeat(1e5)}}`, /max depth/],
@@ -84,9 +93,20 @@ it('parseYaml reads one value of any type', () => {
 });
 
 it('formatManifests writes what reads back the same', () => {
-  const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...'ab \n:#-\'"<1\t\u2028'), maxLength: 200, size: 'max' }), fc.constantFrom('<<', 'no', '1e3', '---', '...'));
+  const text = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.string({ unit: fc.constantFrom(...'ab \n:#-\'"<1\t\u2028'), maxLength: 200, size: 'max' }),
+    fc.constantFrom('<<', 'no', '1e3', '---', '...'),
+  );
   const { value } = fc.letrec((tie) => ({
-    value: fc.oneof({ maxDepth: 3 }, text, fc.integer(), fc.constantFrom(null, true, 1.5e-9, 2n ** 60n + 1n), fc.array(tie('value'), { maxLength: 3 }), fc.dictionary(text, tie('value'), { maxKeys: 3, noNullPrototype: true })),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.integer(),
+      fc.constantFrom(null, true, 1.5e-9, 2n ** 60n + 1n),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(text, tie('value'), { maxKeys: 3, noNullPrototype: true }),
+    ),
   }));
   const property = fc.property(fc.array(fc.record({ spec: value }), { maxLength: 3 }), (objects) => {
     expect(parseManifests(formatManifests(objects))).toEqual(objects);

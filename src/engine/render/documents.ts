@@ -2,7 +2,13 @@
 import { type Budget, ITEM_BYTES } from '../../gotemplate/runtime/budget.ts';
 import { DecodeBudget } from '../../gotemplate/yaml/decode-budget.ts';
 import { stringifyJson } from '../../kube/json.ts';
-import { type DocumentText, hasContent, type ManifestError, opensJson, splitDocuments } from '../../kube/manifest-stream.ts';
+import {
+  type DocumentText,
+  hasContent,
+  type ManifestError,
+  opensJson,
+  splitDocuments,
+} from '../../kube/manifest-stream.ts';
 import { decodeDocument, decodeValue, type Manifest } from '../../kube/manifests.ts';
 import { isRecord } from '../../kube/objects.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
@@ -32,7 +38,12 @@ export function tooManyError(limit: number): RenderError {
   return new RenderError('refused', `the template renders more than its limit of ${limit} documents`);
 }
 
-export function mappingsOf(text: string, document: DocumentText, output: RenderRequest['output'], budget: DecodeBudget): Manifest[] {
+export function mappingsOf(
+  text: string,
+  document: DocumentText,
+  output: RenderRequest['output'],
+  budget: DecodeBudget,
+): Manifest[] {
   if (output === 'manifests') return decodeDocument(text, document, budget);
   const values = decodeValue(text, document, budget) ?? {};
   if (isRecord(values)) return [values];
@@ -51,7 +62,11 @@ function toJson(mapping: Manifest, document: number, budget: Budget): string {
   throw new RenderError('decode', message, { document });
 }
 
-export function cutDocuments(text: string, request: Pick<RenderRequest, 'output' | 'maxDocuments'>, budget: Budget): Documents {
+export function cutDocuments(
+  text: string,
+  request: Pick<RenderRequest, 'output' | 'maxDocuments'>,
+  budget: Budget,
+): Documents {
   const { output, maxDocuments = MAX_OBJECTS } = request;
   const documents: Documents = { text, starts: [], ends: [], numbers: [], decoded: new Map() };
   const decodeBudget = new DecodeBudget(budget);
@@ -62,7 +77,10 @@ export function cutDocuments(text: string, request: Pick<RenderRequest, 'output'
     if (!isLight(document)) {
       const mappings = mappingsOf(text, document, output, decodeBudget);
       if (mappings.length > maxDocuments) throw tooManyError(maxDocuments);
-      documents.decoded.set(documents.starts.length, mappings.map((mapping) => toJson(mapping, document.number, budget)));
+      documents.decoded.set(
+        documents.starts.length,
+        mappings.map((mapping) => toJson(mapping, document.number, budget)),
+      );
     }
     documents.starts.push(document.start);
     documents.ends.push(document.start + document.text.length);

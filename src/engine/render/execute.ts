@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { LimitError, TemplateError } from '../../gotemplate/errors.ts';
-import { compile, type Template } from '../../gotemplate/index.ts';
+import { compile, type DataType, type Template } from '../../gotemplate/index.ts';
 import { Budget, type Limits } from '../../gotemplate/runtime/budget.ts';
 import { stringifyJson } from '../../kube/json.ts';
 import { ManifestError, splitDocuments } from '../../kube/manifest-stream.ts';
@@ -73,7 +73,7 @@ export class Executor {
     const { data, seed, guard, name } = request;
     const timeLeft = () => deadline && deadline - performance.now();
     const template = this.#compile(request);
-    const options = { type: request.type as TypeDescriptor | undefined, seed };
+    const options = { type: request.type as DataType | undefined, seed };
     const result = template.execute(data, { ...options, sliceMs: timeLeft(), trace: guard !== undefined });
     if (request.refuseNoValue && result.noValue) {
       const reason = 'this prints <no value>, because a key or a data source is missing. Correct it, or give a default';
@@ -82,8 +82,12 @@ export class Executor {
 
     const budget = new Budget(this.#limits, timeLeft());
     chargeJson(result.text, budget);
-    if (guard === 'always' || (guard && result.fieldsRead.has(guard.whenRead))) {
-      const escape = findEscape(result.text, result.actions.filter((action) => !action.structured), budget);
+    if (guard === 'always' || (guard && result.fieldsRead.includes(guard.whenRead))) {
+      const escape = findEscape(
+        result.text,
+        result.actions.filter((action) => !action.structural),
+        budget,
+      );
       if (escape) throw refusal(name, escape, `this prints text that changes the YAML around it. ${RAW_OUTPUT_ADVICE}`);
     }
     const documents = cutDocuments(result.text, request, budget);

@@ -36,6 +36,11 @@ function treeOf({ text, format }: DocumentText, budget: Budget): YamlNode | unde
   }
 }
 
+function endOfContent(node: YamlNode): number {
+  if (node.kind === 'scalar') return node.end;
+  return node.kind === 'alias' || node.children.length === 0 ? node.start : endOfContent(node.children.at(-1)!);
+}
+
 function keyName(node: YamlNode): string | undefined {
   if (node.kind !== 'scalar') return undefined;
   return node.style === 'plain' && !node.tag ? jsonKey(resolvePlain(node.text)) : node.text;
@@ -112,9 +117,12 @@ function firstDifference(documents: (DocumentText | 'broken')[], skeleton: Skele
   const expectedDocuments = documentsOf(skeleton.text, budget);
   const agree = (actual?: DocumentText | 'broken', expected?: DocumentText | 'broken') => {
     if (typeof actual !== 'object' || typeof expected !== 'object') return actual === expected;
-    if (actual.text === expected.text && actual.start === skeleton.startOf(expected.start)) return true;
+    const end = expected.start + expected.text.length;
+    if (actual.text === expected.text && !skeleton.holdsPlaceholder({ start: expected.start, end })) return true;
     const [actualTree, expectedTree] = [treeOf(actual, budget), treeOf(expected, budget)];
     if (!actualTree || !expectedTree) return actualTree === expectedTree;
+    // Kubernetes ignores what follows the root node, and white space alone can end an indented root.
+    if (skeleton.holdsIndentedPlaceholder({ start: expected.start + endOfContent(expectedTree), end })) return false;
     return new Comparison(skeleton, actual, expected).same(actualTree, expectedTree);
   };
   const startOf = (document?: DocumentText | 'broken') => (typeof document === 'object' ? document.start : undefined);
@@ -126,7 +134,11 @@ function firstDifference(documents: (DocumentText | 'broken')[], skeleton: Skele
 }
 
 /** The action whose text is more than a scalar or part of one, if there is any. */
-export function findEscape<Action extends Span>(output: string, suspects: Action[], budget: Budget): Action | undefined {
+export function findEscape<Action extends Span>(
+  output: string,
+  suspects: Action[],
+  budget: Budget,
+): Action | undefined {
   if (suspects.length === 0) return undefined;
   const differenceWith = (documents: (DocumentText | 'broken')[], replaces?: (index: number) => boolean) => {
     budget.step(10 * suspects.length + (output.length >> 4));
@@ -136,7 +148,10 @@ export function findEscape<Action extends Span>(output: string, suspects: Action
   const around = differenceWith(documents);
   if (!around) return undefined;
 
-  const first = Math.min(firstIndex(suspects.length, (index) => suspects[index]!.end >= around.start), suspects.length - 1);
+  const first = Math.min(
+    firstIndex(suspects.length, (index) => suspects[index]!.end >= around.start),
+    suspects.length - 1,
+  );
   const count = Math.max(firstIndex(suspects.length, (index) => suspects[index]!.start > around.end) - first, 1);
   const culprit = firstIndex(count - 1, (last) =>
     Boolean(differenceWith(documents, (index) => index >= first && index <= first + last)),

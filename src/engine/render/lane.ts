@@ -68,7 +68,9 @@ export class Lane {
   }
 
   async #executeInWorker({ data, ...request }: RenderRequest, owner: string): Promise<Output> {
-    const answer = await this.#inLine(async () => this.#thread.run({ request, pieces: await this.#inBatches(encode(data)) }));
+    const answer = await this.#inLine(async () =>
+      this.#thread.run({ request, pieces: await this.#inBatches(encode(data)) }),
+    );
     // A pause or cold code can expire a slice too, so the worker's time decides.
     if (answer.milliseconds > this.#allowance.sliceMs) this.#heavyOwners.set(owner, true);
     else this.#heavyOwners.delete(owner);

@@ -3,7 +3,7 @@ const QUANTUM_MS = 10;
 
 /** Shares the main thread between short pieces of work and everything else that the process does. */
 export class MainThread {
-  readonly #waiting: Record<"trusted" | "untrusted", (() => void)[]> = { trusted: [], untrusted: [] };
+  readonly #waiting: Record<'trusted' | 'untrusted', (() => void)[]> = { trusted: [], untrusted: [] };
   #spentMs = 0;
   #isTurnScheduled = false;
 

@@ -39,7 +39,9 @@ function requireIdentity(mapping: Manifest, document: number, confidential: bool
   if (!isRecord(metadata)) throw refuse(`${subject} has invalid metadata: expected a mapping`);
   const field = isNamed(metadata.name) ? 'namespace' : 'name';
   const isAbsent = (metadata[field] ?? '') === '';
-  throw refuse(`${subject} ${isAbsent ? 'needs a metadata.name' : `has a metadata.${field} that is not a string; quote it`}`);
+  throw refuse(
+    `${subject} ${isAbsent ? 'needs a metadata.name' : `has a metadata.${field} that is not a string; quote it`}`,
+  );
 }
 
 /**
@@ -48,7 +50,10 @@ function requireIdentity(mapping: Manifest, document: number, confidential: bool
  */
 export class ObjectCache {
   readonly #limits: Limits;
-  readonly #shared = new LRUCache<string, Decoded>({ maxSize: SHARED_BYTES, sizeCalculation: ({ text, bytes }) => text.length + bytes });
+  readonly #shared = new LRUCache<string, Decoded>({
+    maxSize: SHARED_BYTES,
+    sizeCalculation: ({ text, bytes }) => text.length + bytes,
+  });
   readonly #byOwner = new LRUCache<string, Map<string, Decoded>>({ maxSize: LARGE_OUTPUT_BYTES });
 
   constructor(limits: Limits) {
@@ -71,7 +76,11 @@ export class ObjectCache {
       const text = output.text.slice(output.starts[index], output.ends[index]);
       if (request.output === 'values') {
         const { mappings } = yield* this.#decodeOne(output, index, text, request, budget);
-        return { objects, values: mappings[0], volatile: output.volatile && { digest: output.volatile.digest, objects: volatileObjects } };
+        return {
+          objects,
+          values: mappings[0],
+          volatile: output.volatile && { digest: output.volatile.digest, objects: volatileObjects },
+        };
       }
       let decoded = known.get(text);
       if (decoded) budget.allocate(decoded.bytes);
@@ -90,7 +99,13 @@ export class ObjectCache {
     return rendered;
   }
 
-  *#decodeOne(output: Output, index: number, text: string, request: RenderRequest, budget: Budget): Generator<void, Decoded> {
+  *#decodeOne(
+    output: Output,
+    index: number,
+    text: string,
+    request: RenderRequest,
+    budget: Budget,
+  ): Generator<void, Decoded> {
     const before = budget.allocated;
     const document = { text, start: output.starts[index]!, number: output.numbers[index]!, format: 'yaml' } as const;
     const prepared = output.decoded.get(index);

@@ -36,6 +36,13 @@ export class RenderThread {
 
   async #start(): Promise<Piscina> {
     const { Piscina } = await import('piscina');
-    return new Piscina({ filename: workerFile(), minThreads: 0, maxThreads: 1, idleTimeout: IDLE_MS, workerData: this.#limits, recordTiming: false });
+    return new Piscina({
+      filename: workerFile(),
+      minThreads: 0,
+      maxThreads: 1,
+      idleTimeout: IDLE_MS,
+      workerData: this.#limits,
+      recordTiming: false,
+    });
   }
 }

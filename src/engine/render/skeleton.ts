@@ -6,7 +6,7 @@ export interface Span {
 }
 
 /** A stretch of the output, and what stands for it. */
-export interface Edit extends Span {
+interface Edit extends Span {
   /** Where the replacement starts and ends in the skeleton. */
   from: number;
   to: number;
@@ -53,6 +53,8 @@ function mayIndent(output: string, suspects: readonly Span[]): boolean[] {
 export class Skeleton {
   readonly text: string;
   readonly #edits: Edit[] = [];
+  /** The offsets of the placeholders that keep the white space before them. */
+  readonly #indented: number[] = [];
 
   /** `suspects` are in order and do not overlap. Only those that `replaces` picks get a placeholder. */
   constructor(output: string, suspects: readonly Span[], replaces: (index: number) => boolean = () => true) {
@@ -73,6 +75,7 @@ export class Skeleton {
       if (!keepsIndent[index]) replace(suspect.start, start, '');
       const isQuoted = end - start > 1 && output[start] === '"' && output[end - 1] === '"';
       replace(start, end, isQuoted && output[end - 2] !== '\\' ? `"${PLACEHOLDER}"` : PLACEHOLDER);
+      if (keepsIndent[index] && suspect.start < start && start < end) this.#indented.push(this.#edits.at(-1)!.from);
       replace(end, suspect.end, '');
     });
     this.text = text + output.slice(copied);
@@ -95,6 +98,11 @@ export class Skeleton {
     return (this.#lastEditFrom(end - 1)?.to ?? 0) > start;
   }
 
+  holdsIndentedPlaceholder({ start, end }: Span): boolean {
+    const index = firstIndex(this.#indented.length, (at) => this.#indented[at]! >= start);
+    return (this.#indented[index] ?? end) < end;
+  }
+
   #lastEditFrom(offset: number): Edit | undefined {
     return this.#edits[firstIndex(this.#edits.length, (index) => this.#edits[index]!.from > offset) - 1];
   }
@@ -103,7 +111,7 @@ export class Skeleton {
 /** Binary search: the first index at which `holds` does, or `count`. */
 export function firstIndex(count: number, holds: (index: number) => boolean): number {
   let low = 0;
-  for (let high = count; low < high; ) {
+  for (let high = count; low < high;) {
     const middle = (low + high) >> 1;
     if (holds(middle)) high = middle;
     else low = middle + 1;

@@ -13,8 +13,7 @@ export interface WorkerTask {
 
 /** An error loses its class between threads, so it travels as fields. */
 export type WorkerAnswer = { milliseconds: number } & (
-  | { output: Output }
-  | { failure: Pick<RenderError, 'phase' | 'message' | 'place'> }
+  { output: Output } | { failure: Pick<RenderError, 'phase' | 'message' | 'place'> }
 );
 
 const executor = new Executor(workerData as Limits);

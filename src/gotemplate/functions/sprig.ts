@@ -18,6 +18,7 @@ import { regexFunctions } from './regexes.ts';
 import { stringFunctions } from './strings.ts';
 import { urlFunctions } from './urls.ts';
 import { versionFunctions } from './versions.ts';
+import { helmYamlFunctions } from './yaml.ts';
 
 /** Sprig 3.3.0 without its access to the environment and the network, plus Helm's additions. */
 export const sprigFunctions: FunctionTable = {
@@ -40,4 +41,5 @@ export const sprigFunctions: FunctionTable = {
   ...stringFunctions,
   ...urlFunctions,
   ...versionFunctions,
+  ...helmYamlFunctions,
 };

@@ -73,8 +73,20 @@ function toIndentYaml(value: Value, indent: number, budget: Budget): string {
 }
 
 export const sproutYamlFunctions = {
-  toYAML: define([ANY], function (value) { return toIndentYaml(value, 4, this); }, { structure: 'emits' }),
-  toIndentYAML: define([INT, ANY], function (indent, value) { return toIndentYaml(value, indent, this); }, { structure: 'emits' }),
+  toYAML: define(
+    [ANY],
+    function (value) {
+      return toIndentYaml(value, 4, this);
+    },
+    { structure: 'emits' },
+  ),
+  toIndentYAML: define(
+    [INT, ANY],
+    function (indent, value) {
+      return toIndentYaml(value, indent, this);
+    },
+    { structure: 'emits' },
+  ),
   fromYAML: define([STRING], function (bytes) {
     try {
       return decodeAsV3(textToDecode(bytes, this), this);

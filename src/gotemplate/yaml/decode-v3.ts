@@ -10,7 +10,15 @@ import { toBytes, toText } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
 import { UINT64 } from '../values/types.ts';
 import { Float, intOf, Scalar, Slice, typeName, type Value } from '../values/value.ts';
-import { coreTagOf, decodeBinary, isMergeKey, mergeSources, requireMergeable, resolveScalar, Walker } from './construct.ts';
+import {
+  coreTagOf,
+  decodeBinary,
+  isMergeKey,
+  mergeSources,
+  requireMergeable,
+  resolveScalar,
+  Walker,
+} from './construct.ts';
 import { DecodeBudget } from './decode-budget.ts';
 import { YamlError } from './error.ts';
 import { type CollectionNode, parseTree, type ScalarNode, type YamlNode } from './parse.ts';
@@ -29,7 +37,8 @@ function scalarValue(tagged: ScalarNode): Value {
   if (tag === 'binary') return decodeBinary(node);
   const time = (tag === 'timestamp' || (!node.tag && node.style === 'plain')) && parseTimestamp(node.text);
   if (time) {
-    const zone = time.offsetSeconds === undefined ? UTC : fixedZone(time.offsetSeconds ? '' : 'UTC', time.offsetSeconds);
+    const zone =
+      time.offsetSeconds === undefined ? UTC : fixedZone(time.offsetSeconds ? '' : 'UTC', time.offsetSeconds);
     return timeValue({ nanos: BigInt(time.unixSeconds) * SECOND + BigInt(time.nanoseconds), zone });
   }
   const value = resolveScalar(node, resolveWithoutOldBooleans);

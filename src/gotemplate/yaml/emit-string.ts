@@ -33,11 +33,13 @@ export function formatString(text: string, place: Placement): string {
   if (text.includes('\n')) return text.endsWith(' ') ? doubleQuoted(text, place) : literal(text, place);
   if (readsAsOtherType(text) || /[\u2028\u2029] /.test(text)) return doubleQuoted(text, place);
   if (!NOT_PLAIN.test(text)) return foldLine(text, place.column, place, false);
-  return `'${text.replaceAll("'", "''").replace(LINE, (line, offset: number) =>
-    offset === 0
-      ? foldLine(line, place.column + 1, place, false)
-      : ' '.repeat(place.indent) + foldLine(line, place.indent, place, false),
-  )}'`;
+  return `'${text
+    .replaceAll("'", "''")
+    .replace(LINE, (line, offset: number) =>
+      offset === 0
+        ? foldLine(line, place.column + 1, place, false)
+        : ' '.repeat(place.indent) + foldLine(line, place.indent, place, false),
+    )}'`;
 }
 
 function escape(char: string): string {

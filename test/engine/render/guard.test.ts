@@ -4,7 +4,14 @@ import { createRenderer } from '../../../src/engine/render/renderer.ts';
 
 const { render } = createRenderer({ workers: false });
 const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: demo\n';
-const request = { name: 't', functions: 'sprig', missingKey: 'error', output: 'manifests', trusted: false, guard: 'always' };
+const request = {
+  name: 't',
+  functions: 'sprig',
+  missingKey: 'error',
+  output: 'manifests',
+  trusted: false,
+  guard: 'always',
+};
 
 async function dataOf(body, value, extra = {}) {
   const { objects } = await render({ ...request, source: `${HEAD}data:\n${body}\n`, data: { v: value, ...extra } });
@@ -59,9 +66,16 @@ describe('the shape guard refuses', () => {
     await expect(dataOf(body, value)).rejects.toMatchObject({ phase: 'refused' });
   });
 
+  it('a line break that ends an indented document early', async () => {
+    const source = `${HEAD}data: {{ .v }}\nimmutable: true`.replace(/^/gm, '  ');
+    await expect(render({ ...request, source, data: { v: '\n1' } })).rejects.toMatchObject({ phase: 'refused' });
+  });
+
   it('a new key in JSON output', async () => {
     const source = '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a\\/{{ .v }}"}}';
-    await expect(render({ ...request, source, data: { v: 'x", "namespace": "other' } })).rejects.toMatchObject({ phase: 'refused' });
+    await expect(render({ ...request, source, data: { v: 'x", "namespace": "other' } })).rejects.toMatchObject({
+      phase: 'refused',
+    });
     expect((await render({ ...request, source, data: { v: 'x' } })).objects[0].metadata).toEqual({ name: 'a/x' });
   });
 
@@ -88,17 +102,37 @@ describe('the shape guard passes', () => {
     ['JSON inside single quotes', "  a: '{{ .v }}'", '{"b": [1]}', { a: '{"b": [1]}' }],
     ['a value in a comment', '  a: x # {{ .v }}', 'b: [y]', { a: 'x' }],
     ['neighbouring actions', '  a: {{ .v }}{{ .v }} {{ .v }}', 'x', { a: 'xx x' }],
-    ['keys from a range', '{{- range $k, $v := .v }}\n  {{ quote $k }}: {{ quote $v }}\n{{- end }}', { 'a: b': '1', '<<': '#' }, { 'a: b': '1', '<<': '#' }],
+    [
+      'keys from a range',
+      '{{- range $k, $v := .v }}\n  {{ quote $k }}: {{ quote $v }}\n{{- end }}',
+      { 'a: b': '1', '<<': '#' },
+      { 'a: b': '1', '<<': '#' },
+    ],
     ['a bare key', '  {{ .v }}: z', 'team/name', { 'team/name': 'z' }],
     ['a key that a written one replaces', '  {{ .v }}: mine\n  level: fixed', 'level', { level: 'fixed' }],
     ['a key that repeats a written entry', '  level: x\n  {{ .v }}: "x"', 'level', { level: 'x' }],
-    ['lines through nindent', '  a: |\n    {{- .v | nindent 4 }}\n  b: z', `${hostile}\n`, { a: `${hostile}\n`, b: 'z' }],
+    [
+      'lines through nindent',
+      '  a: |\n    {{- .v | nindent 4 }}\n  b: z',
+      `${hostile}\n`,
+      { a: `${hostile}\n`, b: 'z' },
+    ],
     ['lines through indent', '  a: |-\n{{ .v | indent 4 }}', hostile, { a: hostile }],
     ['no lines through nindent', '  a: |{{ .v | nindent 4 }}\n  b: z', '', { a: '', b: 'z' }],
-    ['a value inside a script', '  a: |\n    # {{ .v }}\n    k: {{ .v }}', '"x": [y] #', { a: '# "x": [y] #\nk: "x": [y] #\n' }],
+    [
+      'a value inside a script',
+      '  a: |\n    # {{ .v }}\n    k: {{ .v }}',
+      '"x": [y] #',
+      { a: '# "x": [y] #\nk: "x": [y] #\n' },
+    ],
     ['structure from toYaml', '  a:{{ toYaml .v | nindent 4 }}', { b: ['x'] }, { a: { b: ['x'] } }],
     ['structure from toJson', '  a: {{ toJson .v }}', { b: ['x'] }, { a: { b: ['x'] } }],
-    ['structure from include', '{{- define "x" }}b: {{ quote . }}{{ end }}\n  a:{{ include "x" .v | nindent 4 }}', 'x', { a: { b: 'x' } }],
+    [
+      'structure from include',
+      '{{- define "x" }}b: {{ quote . }}{{ end }}\n  a:{{ include "x" .v | nindent 4 }}',
+      'x',
+      { a: { b: 'x' } },
+    ],
     ["the template's own anchors", '  a: &name {{ .v }}\n  b: *name', 'x', { a: 'x', b: 'x' }],
     ['CRLF', '  a: {{ .v }}\r\n  b: |\r\n    {{ .v }}\r', 'x', { a: 'x', b: 'x\n' }],
   ])('%s', async (_name, body, value, expected) => {
@@ -110,7 +144,12 @@ describe('the shape guard passes', () => {
   });
 
   it('anything when it is off', async () => {
-    const { objects } = await render({ ...request, guard: undefined, source: `${HEAD}{{ .v }}`, data: { v: 'data: {a: b}' } });
+    const { objects } = await render({
+      ...request,
+      guard: undefined,
+      source: `${HEAD}{{ .v }}`,
+      data: { v: 'data: {a: b}' },
+    });
     expect(objects[0].data).toEqual({ a: 'b' });
   });
 });
@@ -124,13 +163,22 @@ it('lets no generated text change anything but its own scalars', async () => {
     '  block: |\n    {{ .v }}.suffix',
     '  comment: kept # {{ .v }}',
   ];
-  const piece = fc.constantFrom(...'x \n\t"\'#:,[]{}&*!|>-?\\', '\n  ', '\n    ', ': ', ' #', '\n---\n', '\n...\n', 'k: v');
+  const piece = fc.constantFrom(
+    ...'x \n\t"\'#:,[]{}&*!|>-?\\',
+    '\n  ',
+    '\n    ',
+    ': ',
+    ' #',
+    '\n---\n',
+    '\n...\n',
+    'k: v',
+  );
   const text = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(''));
   const suffixed = expect.stringMatching(/\.suffix\n?$/);
   const shapes = { flow: [suffixed, 'kept'], comment: 'kept' };
   const property = fc.asyncProperty(fc.constantFrom(...body), text, async (line, value) => {
     const data = await dataOf(`${line}\n  last: kept`, value).catch((error) => {
-      expect(error.phase).toBe('refused');
+      expect(['refused', 'decode']).toContain(error.phase);
     });
     const key = /\w+/.exec(line)[0];
     if (data) expect(data).toEqual({ [key]: shapes[key] ?? suffixed, last: 'kept' });

@@ -6,7 +6,16 @@ import { createRenderer } from '../../../src/engine/render/renderer.ts';
 import { parseJson } from '../../../src/kube/json.ts';
 
 const object = (name, rest = '') => `---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n${rest}`;
-const request = (source, more) => ({ source, name: 't', functions: 'sprig', missingKey: 'default', output: 'manifests', data: {}, trusted: true, ...more });
+const request = (source, more) => ({
+  source,
+  name: 't',
+  functions: 'sprig',
+  missingKey: 'default',
+  output: 'manifests',
+  data: {},
+  trusted: true,
+  ...more,
+});
 const PARENT = `{{ range .names }}\n${object('{{ . }}')}{{ end }}`;
 const names = (count) => Array.from({ length: count }, (_, index) => `tenant-${index}`);
 /** A source this long always goes to a worker. */
@@ -20,16 +29,23 @@ describe.each([
   const renderer = createRenderer({ workers });
   afterAll(() => renderer.close());
   const render = (source, more) => renderer.render(request(source + padding, more));
-  const failure = (source, more) => render(source, more).then(() => expect.unreachable(), (error) => error);
+  const failure = (source, more) =>
+    render(source, more).then(
+      () => expect.unreachable(),
+      (error) => error,
+    );
 
   it('gives objects with 64-bit integers intact, and skips empty documents', async () => {
-    const { objects, volatile } = await render(`---\n# none\n${object('a', 'big: {{ .big }}\n')}---\n`, { data: { big: 2n ** 62n + 1n } });
+    const { objects, volatile } = await render(`---\n# none\n${object('a', 'big: {{ .big }}\n')}---\n`, {
+      data: { big: 2n ** 62n + 1n },
+    });
     expect(objects).toEqual([{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' }, big: 2n ** 62n + 1n }]);
     expect(volatile).toBeUndefined();
   });
 
   it('gives the same object for the same text, whatever its size or format', async () => {
-    const json = '{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "A", "metadata": {"name": "a"}}]}';
+    const json =
+      '{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "A", "metadata": {"name": "a"}}]}';
     for (const source of [object('a'), object('a', `text: ${'x'.repeat(20_000)}\n`), json]) {
       expect((await render(source)).objects[0]).toBe((await render(source)).objects[0]);
     }
@@ -60,17 +76,22 @@ describe.each([
     expect(error.message).toMatch(message);
   });
 
-  it.each(['{{ fail .secret }}', '{{ mustRegexMatch (print "(" .secret) "" }}', 'a: *{{ .secret }}', '{{ .secret }}', 'apiVersion: v1\nkind: {{ .secret }}'])(
-    'keeps a secret out of the error of %s',
-    async (source) => {
-      const error = await failure(source, { data: { secret: 'hunter2' }, confidential: true });
-      expect(JSON.stringify([error.message, error.place])).not.toContain('hunter2');
-    },
-  );
+  it.each([
+    '{{ fail .secret }}',
+    '{{ mustRegexMatch (print "(" .secret) "" }}',
+    'a: *{{ .secret }}',
+    '{{ .secret }}',
+    'apiVersion: v1\nkind: {{ .secret }}',
+  ])('keeps a secret out of the error of %s', async (source) => {
+    const error = await failure(source, { data: { secret: 'hunter2' }, confidential: true });
+    expect(JSON.stringify([error.message, error.place])).not.toContain('hunter2');
+  });
 
   it('marks only the objects that depend on a key, with a digest that follows the inputs', async () => {
     const source = object('steady') + object('{{ .name }}', 'key: {{ genPrivateKey "ed25519" | quote }}');
-    const [first, again, renamed] = await Promise.all(['a', 'a', 'b'].map((name) => render(source, { data: { name, unread: Math.random() } })));
+    const [first, again, renamed] = await Promise.all(
+      ['a', 'a', 'b'].map((name) => render(source, { data: { name, unread: Math.random() } })),
+    );
     expect([...first.volatile.objects]).toEqual([first.objects[1]]);
     expect(again.objects[1].key).not.toBe(first.objects[1].key);
     expect(again.volatile.digest).toBe(first.volatile.digest);
@@ -98,18 +119,22 @@ describe('a renderer', () => {
     const parent = (list) => renderer.render(request(PARENT, { data: { names: list }, seed: 'parent' }));
     const before = await parent(names(10_000));
     for (let index = 0; index < 3000; index++) {
-      await renderer.render(request(object('{{ .name }}', `text: ${'x'.repeat(2000)}`), { data: { name: `small-${index}` } }));
+      await renderer.render(
+        request(object('{{ .name }}', `text: ${'x'.repeat(2000)}`), { data: { name: `small-${index}` } }),
+      );
     }
-    const after = await parent([...names(10_000), 'new']);
+    const after = await parent(['new', ...names(10_000)]);
     expect(after.objects).toHaveLength(10_001);
-    expect(before.objects.filter((item, index) => item !== after.objects[index])).toEqual([]);
+    expect(before.objects.filter((item, index) => item !== after.objects[index + 1])).toEqual([]);
   });
 
   it('finishes a trusted render while hostile ones are still waiting', async () => {
     const own = createRenderer();
     let ended = 0;
     const endless = '{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}';
-    const hostile = names(100).map((seed) => own.render(request(endless, { trusted: false, seed })).catch(() => ended++));
+    const hostile = names(100).map((seed) =>
+      own.render(request(endless, { trusted: false, seed })).catch(() => ended++),
+    );
     const { objects } = await own.render(request(object('a') + PADDING));
     expect(objects).toHaveLength(1);
     expect(ended).toBeLessThan(50);
@@ -131,16 +156,25 @@ it('lets the event loop turn between pieces of work, and runs trusted ones first
   const thread = new MainThread();
   const order = [];
   const busy = (name) => () => {
-    for (const end = performance.now() + 11; performance.now() < end; );
+    for (const end = performance.now() + 11; performance.now() < end;);
     order.push(name);
   };
   setImmediate(() => order.push('event loop'));
-  await Promise.all([thread.run(false, busy('first')), thread.run(false, busy('untrusted')), thread.run(true, busy('trusted'))]);
+  await Promise.all([
+    thread.run(false, busy('first')),
+    thread.run(false, busy('untrusted')),
+    thread.run(true, busy('trusted')),
+  ]);
   expect(order).toEqual(['first', 'event loop', 'trusted', 'untrusted']);
 });
 
 it('writes large data as small pieces of one JSON text', () => {
-  const data = { gone: undefined, big: 2n ** 60n + 1n, lists: [names(50_000).map((name) => ({ name })), [], null], é: {} };
+  const data = {
+    gone: undefined,
+    big: 2n ** 60n + 1n,
+    lists: [names(50_000).map((name) => ({ name })), [], null],
+    é: {},
+  };
   const pieces = [...jsonPieces(data)];
   expect(Math.max(...pieces.map((piece) => piece.length))).toBeLessThan(200_000);
   expect(parseJson(pieces.join(''))).toEqual(data);

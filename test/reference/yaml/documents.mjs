@@ -1,10 +1,13 @@
 // Generates YAML documents and streams, and values to write as YAML.
 
 const WORDS = ['a', 'b', 'c', 'name', 'web-1', 'x y', 'é', '日本', 'a.b/c', 'http://h:80/p#f', 'a:b', '__proto__'];
-const TYPED = String.raw`y N yes No on OFF true False TRUE tRUE null ~ Null 0 -0 7 -12 +3 010 08 0o17 0x1F -0Xf 0x_1 0b11
+const TYPED =
+  String.raw`y N yes No on OFF true False TRUE tRUE null ~ Null 0 -0 7 -12 +3 010 08 0o17 0x1F -0Xf 0x_1 0b11
   0b-1 1_000 1_ _1 1.5 1. .5 ._5 .5_0 -.5 1e3 1E+3 1e-7 1e21 1e400 1.20 -0.0 123456789.125 .inf -.Inf .NaN 12:30 1:30.5
   9007199254740993 9223372036854775807 9223372036854775808 -9223372036854775809 18446744073709551616 2001-01-02
-  2001-2-30 2001-01-02T03:04:05Z 2001-01-02t3:4:5.5+01:00 500m 1,000 << = - -- --flag -x .x ... --- ?x :x a? a,b`.split(/\s+/);
+  2001-2-30 2001-01-02T03:04:05Z 2001-01-02t3:4:5.5+01:00 500m 1,000 << = - -- --flag -x .x ... --- ?x :x a? a,b`.split(
+    /\s+/,
+  );
 const ESCAPES = String.raw`\n \t \" \\ \/ \x41 \u00e9 \U0001F600 \ud83d \0 \e \_ \N \L \' \q \x4`.split(' ');
 const TAGS = '!!str !!int !!float !!bool !!null !!binary !!timestamp !!map !!merge ! !x !e!x !<x> !a%20b'.split(' ');
 const PIECES = [
@@ -12,7 +15,17 @@ const PIECES = [
   ...[': ', '- ', '? ', ' #', '\n ', '\n  ', '\n\n', '\r\n', '\n---\n', '\n...\n', '|2', '>+', '<<: ', '*p', '&p '],
 ];
 const HEADS = ['---\n', '--- # c\n', '# c\n', '\n', '\ufeff', '%YAML 1.1\n---\n', '%TAG !e! tag:yaml.org,2002:\n---\n'];
-const SEPARATORS = ['---\n', '---\n', '--- # c\n', '---  \n', '---\n---\n', '...\n---\n', '---\r\n', '--- a\n', '----\n'];
+const SEPARATORS = [
+  '---\n',
+  '---\n',
+  '--- # c\n',
+  '---  \n',
+  '---\n---\n',
+  '...\n---\n',
+  '---\r\n',
+  '--- a\n',
+  '----\n',
+];
 
 export function documentGenerator({ below, pick, chance, several, mutate }) {
   /** How often this document leaves the well-trodden path. */
@@ -22,13 +35,17 @@ export function documentGenerator({ below, pick, chance, several, mutate }) {
   const word = () => pick(chance(0.6) ? WORDS : TYPED);
   const lineEnd = () => (chance(0.9) ? '\n' : pick([' \n', ' # c\n', '\n\n', '\n# c\n', '\n    # c\n']));
   const properties = () => (odd() ? pick([`${pick(TAGS)} `, '&p ', '&q ', '&p ', `&q ${pick(TAGS)} `]) : '');
-  const gap = (indent) => (odd() ? pick([`\n${pad(indent + 1)}`, `\n\n${pad(indent + 2)}`, '\t']) : pick([' ', '', '  ']));
+  const gap = (indent) =>
+    odd() ? pick([`\n${pad(indent + 1)}`, `\n\n${pad(indent + 2)}`, '\t']) : pick([' ', '', '  ']);
 
   function scalar(indent) {
     if (odd()) return pick(['*p', '*q', `${word()}${gap(indent)}${word()}`]);
     const words = (extra) => several(3, () => (chance(0.2) ? pick(extra) : word())).join(gap(indent));
     if (chance(0.7)) return properties() + word();
-    return properties() + (chance(0.5) ? `"${words(odd() ? [...ESCAPES, '\\\n'] : ESCAPES.slice(0, 4))}"` : `'${words(["''", '"'])}'`);
+    return (
+      properties() +
+      (chance(0.5) ? `"${words(odd() ? [...ESCAPES, '\\\n'] : ESCAPES.slice(0, 4))}"` : `'${words(["''", '"'])}'`)
+    );
   }
 
   const key = (indent) => (odd() ? pick(['<<', scalar(indent), 'k'.repeat(1020 + below(8))]) : pick(WORDS));
@@ -37,12 +54,15 @@ export function documentGenerator({ below, pick, chance, several, mutate }) {
     if (depth <= 0 || chance(0.5)) return scalar(indent);
     const pair = () => `${odd() ? '? ' : ''}${key(indent)}${odd() ? pick(['', ':']) : `: ${flow(indent, depth - 1)}`}`;
     const list = (make) => several(3, make).join(`,${gap(indent)}`) + (odd() ? ',' : '');
-    return properties() + (chance(0.5) ? `{${list(pair)}}` : `[${list(() => (odd() ? pair() : flow(indent, depth - 1)))}]`);
+    return (
+      properties() + (chance(0.5) ? `{${list(pair)}}` : `[${list(() => (odd() ? pair() : flow(indent, depth - 1)))}]`)
+    );
   }
 
   function blockScalar(indent) {
     const header = odd() ? pick(['>', '>-', '>+', '|+', '|2', '>1-', '| # c']) : pick(['|', '|-']);
-    const line = () => (chance(0.2) ? pad(below(indent + 5)) : pad(indent + pick([2, 2, 2, 4])) + pick([word(), '# t', 'k: v']));
+    const line = () =>
+      chance(0.2) ? pad(below(indent + 5)) : pad(indent + pick([2, 2, 2, 4])) + pick([word(), '# t', 'k: v']);
     return `${header}\n${several(4, () => `${line()}\n`).join('')}`;
   }
 
@@ -73,7 +93,8 @@ export function documentGenerator({ below, pick, chance, several, mutate }) {
     return anchors + merges + (odd() ? `${flow(0, 3)}\n` : block(odd() ? 2 : 0, 3, isSequence));
   }
 
-  const sentence = () => several(pick([2, 4, 40]), () => (chance(0.15) ? pick(PIECES) : word())).join(pick([' ', ' ', '']));
+  const sentence = () =>
+    several(pick([2, 4, 40]), () => (chance(0.15) ? pick(PIECES) : word())).join(pick([' ', ' ', '']));
   const NUMBERS = [0, -3, 1234567, 2 ** 53, 1.5, 1e-7, 1234567.5, 1e19, 1e20, 1e21, -1e19];
   const KEYS = ['a1', 'a2', 'a10', 'a01', 'A', '_', 'a-b', 'a_b', 'ab', '10', '9', '100', '101'];
 

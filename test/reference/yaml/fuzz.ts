@@ -2,7 +2,7 @@
 // npm run fuzz:yaml -- [--count 50000] [--seed 1] [--only yaml] [--record FILE]
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { stringifyJson } from "../../../src/kube/json.ts";
+import { stringifyJson } from '../../../src/kube/json.ts';
 import { askGo } from '../client.mjs';
 import { disagreement } from './answers.ts';
 import { documentGenerator } from './documents.mjs';
@@ -44,7 +44,8 @@ for (const [subject, generate] of Object.entries(subjects)) {
         if (answer.error) tally.ofWhichErrors++;
         if (options.record) recorded.push(`${JSON.stringify({ request, answer })}\n`);
       } else if (isKeptDifference(request, answer, difference.got)) tally.keptDifferences++;
-      else if (++tally.differ <= SHOWN) console.log([request, difference.wanted, difference.got].map(stringifyJson).join("\n  "));
+      else if (++tally.differ <= SHOWN)
+        console.log([request, difference.wanted, difference.got].map(stringifyJson).join('\n  '));
     });
   }
   console.log(subject, tally);

@@ -1,5 +1,5 @@
 // Recognises the differences from Go that docs/manifests.md lists.
-import { stringifyJson } from "../../../src/kube/json.ts";
+import { stringifyJson } from '../../../src/kube/json.ts';
 import { parseJsonPath } from '../../../src/kube/jsonpath-syntax.ts';
 
 function inJsonPath({ text, data }, goAnswer) {
@@ -12,16 +12,22 @@ function inJsonPath({ text, data }, goAnswer) {
   const words = actions.flatMap((steps) => steps.filter((step) => step.kind === 'word').map((step) => step.name));
   const count = (name) => words.filter((word) => word === name).length;
   const misplacedWord = actions.some((steps) =>
-    steps.some(({ kind, name }, index) => kind === 'word' && (name === 'end' ? steps.length > 1 : name === 'range' && index > 0)),
+    steps.some(
+      ({ kind, name }, index) => kind === 'word' && (name === 'end' ? steps.length > 1 : name === 'range' && index > 0),
+    ),
   );
   if (misplacedWord || count('range') !== count('end')) return true;
   // Go runs the body of an empty range on nil.
-  if (count('range') > 0 && goAnswer.error) return /^panic|is not found|cannot be filtered|identifier/.test(goAnswer.error);
+  if (count('range') > 0 && goAnswer.error)
+    return /^panic|is not found|cannot be filtered|identifier/.test(goAnswer.error);
 
-  const mayBeEmpty = (step) => JSON.stringify(data).includes('[]') || /"(from|to)":[^}]*"isIndex":false/.test(JSON.stringify(step));
+  const mayBeEmpty = (step) =>
+    JSON.stringify(data).includes('[]') || /"(from|to)":[^}]*"isIndex":false/.test(JSON.stringify(step));
   const isSlice = (step) => step.kind === 'slice' || step.kind === 'union';
   const fansOut = (step) => step.kind !== 'field' && !step.isIndex;
-  return actions.some((steps) => steps.some((step, index) => isSlice(step) && mayBeEmpty(step) && steps.slice(0, index).some(fansOut)));
+  return actions.some((steps) =>
+    steps.some((step, index) => isSlice(step) && mayBeEmpty(step) && steps.slice(0, index).some(fansOut)),
+  );
 }
 
 export function isKeptDifference(request, goAnswer, got) {

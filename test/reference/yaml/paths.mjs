@@ -9,13 +9,17 @@ export function pathGenerator({ below, pick, chance, several, mutate }) {
   function data(depth = 4, isList = false) {
     if (isList) return Array.from({ length: below(4) + Number(chance(0.9)) }, () => data(depth - 1));
     if (depth <= 0) return pick(SCALARS);
-    const entry = (name) => [name, name === 'b' && chance(0.8) ? pick(SCALARS) : data(depth - 1, name === 'a' && chance(0.9))];
+    const entry = (name) => [
+      name,
+      name === 'b' && chance(0.8) ? pick(SCALARS) : data(depth - 1, name === 'a' && chance(0.9)),
+    ];
     return Object.fromEntries(NAMES.filter(() => chance(0.85)).map(entry));
   }
 
   const bound = () => pick(['', '', '0', '1', '2', '-1', '-2', '5']);
   const operator = () => pick(['==', '==', '!=', '<', '>', '<=', '>=', ' == ', '=', '<>']);
-  const condition = () => `@${pick(['.b', '.b', '.c.b', '.a[0].b', '.a[*].b', ''])}${chance(0.75) ? operator() + pick(LITERALS) : ''}`;
+  const condition = () =>
+    `@${pick(['.b', '.b', '.c.b', '.a[0].b', '.a[*].b', ''])}${chance(0.75) ? operator() + pick(LITERALS) : ''}`;
   const selector = () =>
     pick([
       () => '[*]',
@@ -25,7 +29,9 @@ export function pathGenerator({ below, pick, chance, several, mutate }) {
       () => `[?(${condition()})]`,
     ])();
   const step = () =>
-    chance(0.5) ? `.a${selector()}` : pick(['.b', '.c', '.c', '.a', String.raw`.x\.y`, "['c']", "['b','c']", '.*', '..b', '..', selector()]);
+    chance(0.5)
+      ? `.a${selector()}`
+      : pick(['.b', '.c', '.c', '.a', String.raw`.x\.y`, "['c']", "['b','c']", '.*', '..b', '..', selector()]);
   const query = () => pick(['', '', '$', '@']) + step() + several(2, step).join('');
 
   function part(depth) {

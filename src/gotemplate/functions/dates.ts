@@ -1,4 +1,3 @@
-import { FunctionError } from '../errors.ts';
 import type { Context } from '../runtime/context.ts';
 import { clampDuration, coarseDuration, formatDuration, parseDuration, roundDuration } from '../time/duration.ts';
 import { MILLISECOND, SECOND } from '../time/duration.ts';
@@ -9,19 +8,11 @@ import { loadZone, LOCAL, UTC, type Zone } from '../time/zone.ts';
 import { ANY, STRING } from '../values/types.ts';
 import { integerOf, typeName, type Value } from '../values/value.ts';
 import { define, type FunctionTable } from './define.ts';
+import { orElse } from './explained.ts';
 
 export const HTML_DATE = '2006-01-02';
 
 const now = (context: Context) => localInstant(BigInt(context.now()) * MILLISECOND);
-
-function orElse<Result>(attempt: () => Result, fallback: Result): Result {
-  try {
-    return attempt();
-  } catch (error) {
-    if (error instanceof FunctionError) return fallback;
-    throw error;
-  }
-}
 
 /** A time, or seconds since 1970. Both libraries take anything else, even a float, to mean the present. */
 export function dateArgument(context: Context, date: Value): Instant {

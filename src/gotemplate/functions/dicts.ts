@@ -29,8 +29,15 @@ export function omit(dict: GoMap, keys: readonly string[], budget: Budget): GoMa
   return new GoMap(kept);
 }
 
+interface MergeRules {
+  readonly overwrite: boolean;
+  readonly isEmpty: (existing: Value | undefined) => boolean;
+}
+
+const isZero = (value: Value | undefined) => !isTrue(value instanceof Pointer ? value.target : value);
+
 /** The rules of the mergo library: maps merge into maps, and without `overwrite` only an empty value is replaced. */
-function mergeInto(target: GoMap, source: GoMap, overwrite: boolean, budget: Budget, depth: number): void {
+function mergeInto(target: GoMap, source: GoMap, rules: MergeRules, budget: Budget, depth: number): void {
   budget.visit(depth);
   if (target.isNil) return;
   const store = (key: string, value: Value) => {
@@ -44,20 +51,20 @@ function mergeInto(target: GoMap, source: GoMap, overwrite: boolean, budget: Bud
     budget.step(2);
     const existing = target.get(key);
     if (incoming instanceof GoMap && existing instanceof GoMap) {
-      mergeInto(existing, incoming, overwrite, budget, depth + 1);
-      if (!existing.isEmpty) continue;
+      mergeInto(existing, incoming, rules, budget, depth + 1);
+      if (!rules.isEmpty(existing)) continue;
     }
-    if (overwrite || (incoming !== null && !isTrue(existing instanceof Pointer ? existing.target : existing)))
-      store(key, incoming);
+    if (rules.overwrite || (incoming !== null && rules.isEmpty(existing))) store(key, incoming);
   }
 }
 
-function merging(overwrite: boolean): GoFunction {
+export function merging(overwrite: boolean, isEmpty = isZero): GoFunction {
+  const rules = { overwrite, isEmpty };
   return define(
     [DICT, variadic(DICT)],
     function (first, sources) {
       const target = first.isNil && sources.some((source) => !source.isNil) ? new GoMap() : first;
-      for (const source of sources) mergeInto(target, source, overwrite, this, 0);
+      for (const source of sources) mergeInto(target, source, rules, this, 0);
       return target;
     },
     BORROWS,

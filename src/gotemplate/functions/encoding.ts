@@ -66,7 +66,7 @@ export function decodeBase32(wrapped: string): string {
 }
 
 /** `stepsPerByte` is beyond what every string argument is charged. */
-function transcoder(convert: (bytes: string) => string, stepsPerByte: number): GoFunction {
+export function transcoder(convert: (bytes: string) => string, stepsPerByte: number): GoFunction {
   return define([STRING], function (bytes) {
     this.reserve(bytes.length * 2);
     this.step(4 + Math.floor(bytes.length * stepsPerByte));

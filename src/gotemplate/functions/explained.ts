@@ -9,3 +9,13 @@ export function explained<Result>(context: string | (() => string), work: () => 
     throw new FunctionError(`${typeof context === 'string' ? context : context()}: ${error.message}`);
   }
 }
+
+/** Go's `result, _ := attempt()`. */
+export function orElse<Result>(attempt: () => Result, fallback: Result): Result {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof FunctionError) return fallback;
+    throw error;
+  }
+}

@@ -49,7 +49,9 @@ const cidr = () => typo(`${address()}/${oneOf('0¦7¦24¦31¦32¦96¦104¦127')}
 const text = () => quoted(soup("a¦b¦Z¦Y¦go¦HTTP¦1¦2¦ ¦ ¦-¦_¦.¦'¦é¦É¦中¦\n¦\\", 9));
 const small = () => below(14) - 3;
 const scalar = () =>
-  oneOf('0¦1¦-3¦7¦2.5¦-0.1¦1e15¦1e19¦.big¦.whole¦nil¦true¦""¦"a"¦"12"¦"1.5"¦"0x1F"¦"-2"¦"1h"¦(toUint 3)¦(toDuration 9)');
+  oneOf(
+    '0¦1¦-3¦7¦2.5¦-0.1¦1e15¦1e19¦.big¦.whole¦nil¦true¦""¦"a"¦"12"¦"1.5"¦"0x1F"¦"-2"¦"1h"¦(toUint 3)¦(toDuration 9)',
+  );
 const key = () => quoted(oneOf('a¦b¦c¦a.b¦a\\.b¦'));
 const list = (depth = 2) => `(list ${some(4, () => value(depth - 1)).join(' ')})`;
 const dict = (depth = 2) => `(dict ${some(3, () => `${key()} ${value(depth - 1)}`).join(' ')})`;
@@ -58,7 +60,10 @@ const usually = (make) => () => (below(6) ? make() : value());
 const call = (names, ...parameters) => `${oneOf(names)} ${parameters.map((make) => make()).join(' ')}`;
 const several = (make) => () => some(3, make).join(' ');
 /** A family that makes one of these calls and shows the result with its type. */
-const calls = (...signatures) => () => `{{ $result := ${call(...pick(signatures))} }}{{ printf "%T %v" $result $result }}`;
+const calls =
+  (...signatures) =>
+  () =>
+    `{{ $result := ${call(...pick(signatures))} }}{{ printf "%T %v" $result $result }}`;
 
 const FAMILIES = {
   regex: () => {
@@ -73,7 +78,8 @@ const FAMILIES = {
     const damaged = `(replace ${quoted(oneOf('0¦1¦2¦ ¦T¦+¦~¦~'))} ${quoted(oneOf('¦9¦3¦ ¦-'))} ${written})`;
     return `{{ ${written} }} {{ toLocalDate ${layout} ${zone()} ${damaged} }}`;
   },
-  duration: () => `{{ $length := toDuration ${duration()} }}{{ $length }} {{ $length.Hours }} {{ durationRound $length }}`,
+  duration: () =>
+    `{{ $length := toDuration ${duration()} }}{{ $length }} {{ $length.Hours }} {{ durationRound $length }}`,
   semver: () => `{{ semverCompare ${typo(constraint(), ' ¦,¦|¦x¦.¦-¦=¦0')} ${typo(version(segment), '0¦v¦.')} }}`,
   url: () => {
     const url = quoted(oneOf('¦http://¦db://¦//¦a:') + soup('a¦b.c¦:¦80¦/¦/¦@¦?¦#¦%20¦%c3%a9¦%¦%25¦[::1]¦ ¦é¦*¦!', 6));
@@ -126,7 +132,12 @@ function askTenon({ template, data }) {
 for (const [family, generate] of Object.entries(FAMILIES)) {
   if (process.argv[4] && process.argv[4] !== family) continue;
   const data = { whole: 5, big: 2 ** 53 - 1 };
-  const requests = Array.from({ length: count }, () => ({ op: 'template', functions: 'sprout', template: generate(), data }));
+  const requests = Array.from({ length: count }, () => ({
+    op: 'template',
+    functions: 'sprout',
+    template: generate(),
+    data,
+  }));
   const answers = askGo(requests);
   const differences = requests
     .map((request, index) => ({ template: request.template, go: answers[index], tenon: askTenon(request) }))

@@ -107,7 +107,7 @@ function extensionsFor(subject: Subject, publicKey: Buffer, issuerKeyId: Buffer 
     issuerKeyId && extension(OID.authorityKeyId, sequence(encode(Tag.implicit, issuerKeyId))),
     names.length > 0 && extension(OID.alternativeNames, sequence(names), subject.commonName === ''),
   ];
-  return encode(Tag.explicit + 3, sequence(...extensions.filter((each) => each instanceof Buffer)));
+  return encode(Tag.explicit + 3, sequence(...extensions.filter((each) => Buffer.isBuffer(each))));
 }
 
 function signatureScheme(key: KeyObject): { algorithm: Buffer; digest: string | null } {

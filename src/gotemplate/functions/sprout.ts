@@ -14,6 +14,7 @@ import { reflectionFunctions } from './sprout/reflection.ts';
 import { regexFunctions } from './sprout/regexes.ts';
 import { fromSprig } from './sprout/sharing.ts';
 import { stringFunctions } from './sprout/strings.ts';
+import { sproutYamlFunctions } from './yaml.ts';
 
 /** Sprout's name for a function that behaves exactly as one of Sprig's. */
 const SPRIG_EQUIVALENTS = {
@@ -51,13 +52,14 @@ const current: FunctionTable = {
   ...reflectionFunctions,
   ...regexFunctions,
   ...stringFunctions,
+  ...sproutYamlFunctions,
 };
 
 /** Each of these is also known as `must…`. */
 const WITH_MUST_ALIAS = `append prepend chunk uniq compact slice has without rest initial first last reverse merge
   mergeOverwrite deepCopy toDate dateModify regexFind regexFindAll regexMatch regexSplit regexReplaceAll
   regexReplaceAllLiteral`.split(/\s+/);
-const CODECS = ['fromJSON', 'toJSON', 'toPrettyJSON', 'toRawJSON'];
+const CODECS = ['fromJSON', 'toJSON', 'toPrettyJSON', 'toRawJSON', 'fromYAML', 'toYAML'];
 
 const mustName = (name: string) => `must${name.charAt(0).toUpperCase()}${name.slice(1)}`;
 
@@ -76,5 +78,7 @@ const DEPRECATED: Record<string, string> = Object.fromEntries([
 /** Sprout 1.1.1 without its access to the environment. A Sprig name that Sprout leaves free keeps its meaning. */
 export const sproutFunctions: FunctionTable = {
   ...current,
-  ...Object.fromEntries(Object.entries(DEPRECATED).map(([old, name]) => [old, withNotice(current[name] as GoFunction)])),
+  ...Object.fromEntries(
+    Object.entries(DEPRECATED).map(([old, name]) => [old, withNotice(current[name] as GoFunction)]),
+  ),
 };

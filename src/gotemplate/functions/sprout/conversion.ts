@@ -57,7 +57,8 @@ function cast<Result>(
   );
 }
 
-const signed = (number: bigint | number) => (typeof number === 'number' ? truncateFloat(number) : BigInt.asIntN(64, number));
+const signed = (number: bigint | number) =>
+  typeof number === 'number' ? truncateFloat(number) : BigInt.asIntN(64, number);
 
 export function castInt64(context: Context, value: Value, target = 'int64'): bigint {
   return cast(context, value, target, signed, (text) => strictInt64(context, withoutFraction(text), 0));

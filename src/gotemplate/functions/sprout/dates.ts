@@ -9,7 +9,8 @@ import { dateArgument, durationArgument, formatDate, formatSeconds, HTML_DATE, r
 import { define, type FunctionTable } from '../define.ts';
 import { castInt64 } from './conversion.ts';
 
-const toUnixIn = (unit: bigint) => define([TIME], ({ native }) => String(BigInt.asIntN(64, floorDivide(native.nanos, unit))));
+const toUnixIn = (unit: bigint) =>
+  define([TIME], ({ native }) => String(BigInt.asIntN(64, floorDivide(native.nanos, unit))));
 
 function fromUnixIn(unit: bigint) {
   return define([ANY], function (count) {

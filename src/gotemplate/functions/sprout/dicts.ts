@@ -35,18 +35,25 @@ function splitPath(path: string, budget: Budget): string[] {
   let key = '';
   const endKey = () => {
     if (key === '') {
-      throw new FunctionError(`empty key segment in path ${quoteWithin(path, budget)} (consecutive or leading/trailing dots)`);
+      throw new FunctionError(
+        `empty key segment in path ${quoteWithin(path, budget)} (consecutive or leading/trailing dots)`,
+      );
     }
     keys.push(key);
     key = '';
   };
-  readEscapes(budget, path, '.', 'in key', (rune, isEscaped) => (rune === '.' && !isEscaped ? endKey() : (key += rune)));
+  readEscapes(budget, path, '.', 'in key', (rune, isEscaped) =>
+    rune === '.' && !isEscaped ? endKey() : (key += rune),
+  );
   endKey();
   return keys;
 }
 
 function dig(this: Budget, args: Value[]): Value {
-  let found: Value | undefined = popDict(args, 'dig requires at least two arguments: a sequence of keys and a dictionary');
+  let found: Value | undefined = popDict(
+    args,
+    'dig requires at least two arguments: a sequence of keys and a dictionary',
+  );
   const paths = args.map((path, index) => {
     if (typeof path === 'string') return path;
     throw new FunctionError(`cannot parse keys: all keys must be strings, got ${typeName(path)} at position ${index}`);
@@ -54,7 +61,9 @@ function dig(this: Budget, args: Value[]): Value {
   let previous = '';
   for (const key of explained('cannot split keys', () => paths.flatMap((path) => splitPath(path, this)))) {
     if (!isDict(found)) {
-      throw new FunctionError(`value at key ${quoteWithin(previous, this)} is not a nested dictionary but ${typeName(found)}`);
+      throw new FunctionError(
+        `value at key ${quoteWithin(previous, this)} is not a nested dictionary but ${typeName(found)}`,
+      );
     }
     found = found.get((previous = key));
     if (found === undefined) return null;

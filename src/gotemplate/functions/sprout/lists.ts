@@ -15,7 +15,12 @@ function listArgument(value: Value, action: string, complain: (value: Value) => 
 }
 
 /** Sprig's function, behind Sprout's complaints about a last argument that is no list. */
-function shared(inner: GoFunction, action: string, complaint: string, check?: (list: Slice, first: unknown) => void): GoFunction {
+function shared(
+  inner: GoFunction,
+  action: string,
+  complaint: string,
+  check?: (list: Slice, first: unknown) => void,
+): GoFunction {
   const complain = (value: Value) => `cannot ${complaint.replace('%s', kindOf(value))}`;
   return {
     ...inner,
@@ -40,7 +45,9 @@ function checkHashable(items: readonly Value[], isLookup: (index: number) => boo
   const index = items.findIndex((item) => item instanceof Slice || item instanceof GoMap);
   if (index < 0) return;
   const type = typeName(items[index]);
-  throw new FunctionError(isLookup(index) ? `hash of unhashable type: ${type}` : `runtime error: hash of unhashable type ${type}`);
+  throw new FunctionError(
+    isLookup(index) ? `hash of unhashable type: ${type}` : `runtime error: hash of unhashable type ${type}`,
+  );
 }
 
 function checkChunkSize({ length }: Slice, size: unknown): void {
@@ -60,7 +67,10 @@ function flatten(this: Budget, levels: number, value: Value): Slice {
       else this.reserve(flat.push(item) * ITEM_BYTES);
     }
   };
-  add(listArgument(value, 'flatten', () => `cannot flatten on type ${kindOf(value)}`), 0);
+  add(
+    listArgument(value, 'flatten', () => `cannot flatten on type ${kindOf(value)}`),
+    0,
+  );
   return new Slice(flat);
 }
 
@@ -84,7 +94,12 @@ function nilWhenEmpty(name: string): GoFunction {
   });
 }
 
-const [has, chunk, concat, without] = ['has', 'chunk', 'concat', 'without'].map(fromSprig) as [GoFunction, GoFunction, GoFunction, GoFunction];
+const [has, chunk, concat, without] = ['has', 'chunk', 'concat', 'without'].map(fromSprig) as [
+  GoFunction,
+  GoFunction,
+  GoFunction,
+  GoFunction,
+];
 
 export const listFunctions = {
   append: adding('append'),
@@ -95,7 +110,9 @@ export const listFunctions = {
   initial: finding('initial'),
   reverse: finding('reverse'),
   compact: shared(fromSprig('compact'), 'compact', 'compact on type %s'),
-  uniq: shared(fromSprig('uniq'), 'uniq', 'find uniq on type %s', ({ items }) => checkHashable(items, (index) => index === 0)),
+  uniq: shared(fromSprig('uniq'), 'uniq', 'find uniq on type %s', ({ items }) =>
+    checkHashable(items, (index) => index === 0),
+  ),
   chunk: shared(
     define([INT, ANY], function (size, list) {
       return size > 0 ? chunk.call.call(this, size, list) : chunk.call.call(this, 1, new Slice([]));
@@ -115,7 +132,10 @@ export const listFunctions = {
     return without.call.call(this, list, args);
   }),
   concat: define([variadic(ANY)], function (values) {
-    const all = concat.call.call(this, values.filter((value) => value instanceof Slice)) as Slice;
+    const all = concat.call.call(
+      this,
+      values.filter((value) => value instanceof Slice),
+    ) as Slice;
     return all.isNil ? new Slice([]) : all;
   }),
   slice: define([variadic(ANY)], slice),

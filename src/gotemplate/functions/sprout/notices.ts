@@ -26,7 +26,9 @@ export function withNotice(inner: GoFunction): GoFunction {
     function (values) {
       if (!rest && values.length !== parameters.length) {
         const counts = `expected ${parameters.length}, got ${values.length}`;
-        throw new FunctionError(`cannot safecall function: number of arguments does not match function's input arity: ${counts}`);
+        throw new FunctionError(
+          `cannot safecall function: number of arguments does not match function's input arity: ${counts}`,
+        );
       }
       try {
         if (values.length < parameters.length) throw new FunctionError('reflect: Call with too few input arguments');

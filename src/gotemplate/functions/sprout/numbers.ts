@@ -24,7 +24,9 @@ const integerOperand = operand('int64', castInt64);
 
 function inconvertible(from: string, model: Value): FunctionError {
   if (model === null) return new FunctionError(NIL_DEREFERENCE);
-  return new FunctionError(`reflect.Value.Convert: value of type ${from} cannot be converted to type ${typeName(model)}`);
+  return new FunctionError(
+    `reflect.Value.Convert: value of type ${from} cannot be converted to type ${typeName(model)}`,
+  );
 }
 
 /** Sprout computes in float64, and converts the result to the type of the first argument. */
@@ -32,9 +34,14 @@ function inTypeOf(model: Value, result: number): Value {
   if (model instanceof Float) return new Float(result);
   const kind = kindOf(model);
   if (model === null || !(isSigned(kind) || isUnsigned(kind))) throw inconvertible('float64', model);
-  if (kind === 'int') return Number.isSafeInteger(Math.trunc(result)) ? Math.trunc(result) + 0 : integerOfType(typeOf(0), truncateFloat(result));
+  if (kind === 'int')
+    return Number.isSafeInteger(Math.trunc(result))
+      ? Math.trunc(result) + 0
+      : integerOfType(typeOf(0), truncateFloat(result));
   const bits = Number(/\d+/.exec(kind)?.[0] ?? 64);
-  const integer = isSigned(kind) ? BigInt.asIntN(bits, truncateFloat(result)) : BigInt.asUintN(bits, truncateUnsigned(result));
+  const integer = isSigned(kind)
+    ? BigInt.asIntN(bits, truncateFloat(result))
+    : BigInt.asUintN(bits, truncateUnsigned(result));
   return integerOfType(typeOf(model), integer);
 }
 
@@ -68,7 +75,10 @@ const ratio = folding((total, next) => total / next, 0);
 /** The dividend is made a float first, and is zero if it is no number. */
 function quotient(this: Context, values: Value[]): Value {
   const dividend = (value: Value) => new Float(orElse(() => castFloat64(this, value), 0));
-  return ratio.call(this, values.map((value, index) => (index === 0 ? dividend(value) : value)));
+  return ratio.call(
+    this,
+    values.map((value, index) => (index === 0 ? dividend(value) : value)),
+  );
 }
 
 /** A Sprig function that here refuses what is not a number, where Sprig would take zero. */
@@ -94,7 +104,10 @@ export const numberFunctions = {
     if (!/int|float/.test(kindOf(value))) throw inconvertible('int', value);
     return sum.call(this, [value, 1]);
   }),
-  sub: define([variadic(ANY)], folding((total, next) => total - next, 0)),
+  sub: define(
+    [variadic(ANY)],
+    folding((total, next) => total - next, 0),
+  ),
   mulf: define([variadic(ANY)], product),
   mul: define([variadic(ANY)], function (values) {
     return castInt64(this, product.call(this, values));

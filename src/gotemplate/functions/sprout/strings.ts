@@ -87,9 +87,16 @@ function wrap(budget: Budget, wanted: number, lineBreak: string, breaksWords: bo
 }
 
 /** Calls `visit` with each rune and whether a backslash came before it. `where` ends the error messages. */
-export function readEscapes(budget: Budget, text: string, special: string, where: string, visit: (rune: string, isEscaped: boolean) => void): void {
+export function readEscapes(
+  budget: Budget,
+  text: string,
+  special: string,
+  where: string,
+  visit: (rune: string, isEscaped: boolean) => void,
+): void {
   const escapable = new Set(runesOf(`${special}\\`, budget));
-  const invalid = (sequence: string) => new FunctionError(`invalid escape sequence: ${sequence} ${where} ${quoteWithin(text, budget)}`);
+  const invalid = (sequence: string) =>
+    new FunctionError(`invalid escape sequence: ${sequence} ${where} ${quoteWithin(text, budget)}`);
   let isEscaped = false;
   for (const rune of runesOf(text, budget)) {
     if (isEscaped && !escapable.has(rune)) throw invalid(`\\${encodeRune(rune)}`);

@@ -67,8 +67,9 @@ export function listMap<Item extends z.ZodType>(item: Item, ...keys: string[]): 
   return z.array(item).meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': keys });
 }
 
-export function listSet<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
-  return z.array(item).meta({ 'x-kubernetes-list-type': 'set' });
+/** A map with one writer. `managedFields` then holds one entry for it, and not one for each key. Lists are so already. */
+export function atomic<Schema extends z.ZodType>(map: Schema): Schema {
+  return map.meta({ 'x-kubernetes-map-type': 'atomic' });
 }
 
 export const intOrString = z.union([z.int(), z.string()]).meta({ [INT_OR_STRING]: true });

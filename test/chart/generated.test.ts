@@ -28,3 +28,15 @@ test("the chart has the OpenBao controller's rules as `npm run generate` writes 
     '../../chart/files/openbao-tenant-rules.json',
   );
 });
+
+/** The paths beneath which `managedFields` would grow with the data. */
+function granular(node, path) {
+  if (node['x-kubernetes-map-type'] === 'atomic') return [];
+  if (node.additionalProperties || ['map', 'set'].includes(node['x-kubernetes-list-type'])) return [path];
+  return Object.entries(node.properties ?? {}).flatMap(([name, field]) => granular(field, `${path}.${name}`));
+}
+
+test.each(definitions)("a large status does not swell a $kind's managedFields", (definition) => {
+  const { status } = toCrd(definition).spec.versions[0].schema.openAPIV3Schema.properties;
+  expect(granular(status, 'status')).toEqual(['status.conditions']);
+});

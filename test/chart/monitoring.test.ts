@@ -15,7 +15,8 @@ test.each(['chart/files/alerts.yaml', 'chart/files/dashboard.json', 'docs/operat
   },
 );
 
-test.skipIf(promtool(['--version']).error)('promtool accepts the alert rules', () => {
+test('promtool accepts the alert rules', ({ skip }) => {
+  skip(Boolean(promtool(['--version']).error), 'needs promtool on PATH');
   const { status, stdout, stderr } = promtool(['check', 'rules', 'chart/files/alerts.yaml']);
   expect(status, stdout + stderr).toBe(0);
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  atomic,
   conditionColumn,
   conditions,
   type CrdDefinition,
@@ -56,11 +57,15 @@ const tenantStatus = z.object({
   conditions: conditions.optional(),
   namespaceCount: z.int().describe('How many namespaces it has, with sandboxes and those that joined.').optional(),
   deployedNamespaces: names.describe('The listed namespaces that it has.'),
-  deployedSandboxes: stringMap.describe('Sandbox namespaces by user.').optional(),
+  deployedSandboxes: atomic(stringMap).describe('Sandbox namespaces by user.').optional(),
   sandboxState: flag,
-  namespaces: z
-    .object({ commonStatus: metadata.optional(), sandboxStatus: metadata.optional(), specificStatus: specificMetadata })
-    .optional(),
+  namespaces: atomic(
+    z.object({
+      commonStatus: metadata.optional(),
+      sandboxStatus: metadata.optional(),
+      specificStatus: specificMetadata,
+    }),
+  ).optional(),
   storageClasses: available,
   ingressClasses: available,
   podPriorityClasses: available,
@@ -74,8 +79,7 @@ const quotaSpec = z.object({
 
 const quotaStatus = z.object({
   conditions: conditions.optional(),
-  tenants: z
-    .record(z.string(), z.object({ status: z.object({ hard: resourceList, used: resourceList }) }))
+  tenants: atomic(z.record(z.string(), z.object({ status: z.object({ hard: resourceList, used: resourceList }) })))
     .describe('Usage by tenant, up to a cap; tenantCount counts them all.')
     .optional(),
   tenantCount: z.int().optional(),

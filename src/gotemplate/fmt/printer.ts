@@ -76,7 +76,7 @@ export class Printer {
     const bound = methodOf(value, directive.goSyntax ? 'GoString' : 'String');
     if (bound === undefined) return false;
     if (bound.receiver === null) {
-      this.#plain('<nil>');
+      this.write('<nil>');
       return true;
     }
     const text = bound.method.call.call(this.#budget as Context, bound.receiver) as string;

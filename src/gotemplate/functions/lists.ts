@@ -37,11 +37,11 @@ export function appendTo(list: Slice, item: Value, budget: Budget): Slice {
 
 export function chunked(size: number, items: readonly Value[], budget: Budget): Slice {
   const count = Math.floor((items.length - 1) / size) + 1;
-  if (!(count >= 0 && Number.isFinite(count)) || (size < 0 && count > 0)) {
+  if (!(count >= 0 && Number.isFinite(count)) || (size < 0 && count > 0 && items.length % size === 0)) {
     throw new FunctionError('runtime error: makeslice: len out of range');
   }
   budget.allocate(count * CONTAINER_BYTES + items.length * 8);
-  const chunks = Array.from({ length: count }, (_, index) => new Slice(items.slice(index * size, (index + 1) * size)));
+  const chunks = Array.from({ length: count }, (_, index) => new Slice(items.slice(index * size, index * size + Math.abs(size))));
   return new Slice(chunks, sliceOf(LIST));
 }
 

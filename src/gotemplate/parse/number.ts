@@ -29,15 +29,17 @@ function readCharacter(text: string): Readings | string {
     : `malformed character constant: ${text}`;
 }
 
+/** What Go's fmt.Sscan takes for a float, which is not quite what the lexer took. */
+const SCANNED_FLOAT = String.raw`(?:0x[\da-f_]*(?:\.[\da-f_]*)?(?:p[+-]?[\d_]*)?|[\d_]*(?:\.[\d_]*)?(?:e[+-]?[\d_]*)?)`;
+const SCANNED_COMPLEX = new RegExp(`^([+-]?${SCANNED_FLOAT})([+-](?!i)${SCANNED_FLOAT})i`, 'i');
+
 function readComplex(text: string): Readings | string {
-  const split = text.slice(1).search(text.includes('x') || text.includes('X') ? /(?<![pP])[+-]/ : /(?<![eE])[+-]/) + 1;
-  const parts = [text.slice(0, split), text.slice(split, -1)];
+  const parts = SCANNED_COMPLEX.exec(text)?.slice(1);
+  if (!parts) return 'syntax error scanning complex number';
   const bad = parts.find((part) => parseFloat(part) === undefined);
-  if (bad !== undefined)
-    return /i|[ob]/i.test(bad)
-      ? 'syntax error scanning complex number'
-      : `strconv.ParseFloat: parsing ${quote(bad)}: invalid syntax`;
-  return fromComplex(...(parts.map(parseFloat) as [number, number]));
+  if (bad === undefined) return fromComplex(...(parts.map(parseFloat) as [number, number]));
+  const problem = Math.abs(Number(bad)) === Infinity ? 'value out of range' : 'invalid syntax';
+  return `strconv.ParseFloat: parsing ${quote(bad)}: ${problem}`;
 }
 
 function readReal(text: string): Readings | string {

@@ -8,7 +8,7 @@ import { disagreement } from './answers.ts';
 import { documentGenerator } from './documents.mjs';
 import { isKeptDifference } from './kept-differences.ts';
 import { pathGenerator } from './paths.mjs';
-import { createRandom } from './random.mjs';
+import { createRandom } from '../random.mjs';
 
 const BATCH = 5000;
 const SHOWN = 6;

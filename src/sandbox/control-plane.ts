@@ -172,9 +172,10 @@ async function configure(workspace: Workspace, programs: Programs, options: Cont
 function runner(program: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Runner {
   return (args, { input } = {}) =>
     new Promise((resolve, reject) => {
-      const child = execFile(program, args, { env, signal, maxBuffer: 256 << 20 }, (error, stdout, stderr) =>
-        error ? reject(new Error(stderr.trim() || stdout.trim() || error.message)) : resolve(stdout),
-      );
+      const child = execFile(program, args, { env, signal, maxBuffer: 256 << 20 }, (error, stdout, stderr) => {
+        if (error) reject(new Error((stderr.trim() || stdout.trim() || error.message).replace(/^error: /i, '')));
+        else resolve(stdout);
+      });
       // A program that fails before reading its input says why itself.
       child.stdin?.on('error', () => {}).end(input);
     });

@@ -75,7 +75,9 @@ async function runCommand([program = '', ...args]: string[], plane: ControlPlane
   const PATH = toolDirectories(plane) + delimiter + (env.PATH ?? '');
   const childEnv = { ...Object.fromEntries(kept), KUBECONFIG: plane.kubeconfig, PATH };
   const child = spawn(program, args, { env: childEnv, stdio: 'inherit', signal });
-  const [code, endedBy] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
+  const [code, endedBy] = (await once(child, 'exit').catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ENOENT' ? new Error(`cannot find the command ${program}`) : error;
+  })) as [number | null, NodeJS.Signals];
   return code ?? 128 + constants.signals[endedBy];
 }
 

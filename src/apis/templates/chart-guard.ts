@@ -1,4 +1,10 @@
-import { RenderError, type ChartRequest, type RenderChart, type Rendered } from '../../engine/render/contract.ts';
+import {
+  ChartError,
+  RenderError,
+  type ChartRequest,
+  type RenderChart,
+  type Rendered,
+} from '../../engine/render/contract.ts';
 import { isRecord } from '../../kube/objects.ts';
 import type { Template } from './schema.ts';
 
@@ -33,12 +39,17 @@ export async function refuseChartInjection(
   };
   const values = madePlain(request.values, '.Values') as Record<string, unknown>;
   if (suspects.length === 0) return;
-  const reference = await renderChart({ ...request, values });
+  const subject = `the text in ${suspects.slice(0, 5).join(', ')}`;
+  const optOut = 'annotate the Template tenon.dev/raw-output: "true"';
+  const reference = await renderChart({ ...request, values }).catch((error: unknown) => {
+    if (!(error instanceof ChartError) || error.phase === 'pull') throw error;
+    const problem = `cannot check ${subject}: with its punctuation replaced, the chart fails (${error.message})`;
+    throw new ChartError(error.phase, `${problem}. Change the text, or ${optOut}`);
+  });
   if (shapeOf(reference.objects) === shapeOf(rendered.objects)) return;
-  const advice = 'Quote it in the chart, or annotate the Template tenon.dev/raw-output: "true"';
   throw new RenderError(
     'refused',
-    `the text in ${suspects.slice(0, 5).join(', ')} changes the structure of the chart's output. ${advice}`,
+    `${subject} changes the structure of the chart's output. Quote it in the chart, or ${optOut}`,
   );
 }
 

@@ -1,6 +1,11 @@
-import { beforeAll, expect, test } from 'vitest';
-import { createOperator } from '../../../src/sandbox/tenon.ts';
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { promisify } from 'node:util';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { operatorToken } from '../../../src/sandbox/tenon.ts';
 import { eventually, NAMESPACE, RELEASE, useTenon } from '../../support/cluster.ts';
+import { provision, quota, tenant } from '../tenants/fixture.ts';
 import { DENIED, edit, GRANTS, instance, managedResource, metric, template } from './manifests.ts';
 
 const cluster = useTenon({ grants: GRANTS });
@@ -13,10 +18,27 @@ const isRunning = async (api) => !Number.isNaN(await metric(cluster.operator, `t
 const expectReady = () =>
   eventually(async () => expect(await (await fetch(`${cluster.operator.httpUrl}/readyz`)).text()).toBe('ok\n'));
 
-beforeAll(async () => {
+/** Helm 4 applies on the server, and so objects to the fields that these tests edit by hand. */
+async function upgradeOverEdits(values) {
+  const isHelm3 = (await cluster.helm(['version', '--short'])).startsWith('v3');
+  await cluster.upgrade(values, isHelm3 ? [] : ['--force-conflicts']);
+}
+
+async function reinstall() {
+  await cluster.upgrade();
+  // The ServiceAccount is a new one, so the old token is void.
+  cluster.plane.writeKubeconfig(cluster.operator.name, await operatorToken(cluster.plane, cluster.release));
+  await cluster.operator.start();
+}
+
+async function createOwners() {
   await cluster.apply([template('locked', { mode: 'strict' }), instance('web', 'locked'), managedResource('shared')]);
+  await cluster.apply(quota('open'));
+  await provision(cluster, tenant('blue'));
   await renderedObjects();
-});
+}
+
+beforeAll(createOwners);
 
 test('a restart writes nothing', async () => {
   const mark = await cluster.settle();
@@ -35,7 +57,7 @@ test('an upgrade brings the CRDs up to date, applies settings in place, and keep
   await cluster.waitForCondition('TemplateInstance', 'platform/reach', 'Ready', 'False');
 
   const mark = cluster.mark();
-  await cluster.upgrade({ trustedNamespaces: ['platform'] }, ['--force-conflicts']);
+  await upgradeOverEdits({ trustedNamespaces: ['platform'] });
   await cluster.waitFor('ConfigMap', 'reached');
   await expect(edit(cluster, 'web')).rejects.toThrow(DENIED);
   expect(storedWritesSince(mark).filter(({ resource }) => /secrets|webhook/.test(resource))).toEqual([]);
@@ -52,7 +74,7 @@ test('settings that are not valid are logged, and the last good ones stay', asyn
   await eventually(() => expect(cluster.operator.log()).toContain('trustedNamespaces must be a list'));
   await expect(edit(cluster, 'web')).rejects.toThrow(DENIED);
   await cluster.patch('ConfigMap', target, { data });
-  await cluster.upgrade({}, ['--force-conflicts']);
+  await upgradeOverEdits();
 });
 
 test.each(APIS)('with %s switched off, the others run and nothing is deleted', async (off) => {
@@ -77,12 +99,43 @@ test('an uninstall deletes nothing, and a new install picks everything up withou
   await cluster.operator.stop();
   await eventually(() => edit(cluster, 'web', { dryRun: true }));
 
-  await cluster.upgrade();
   const mark = cluster.mark();
-  await (await createOperator(cluster.plane, cluster.release, { name: 'reinstalled' })).start();
+  await reinstall();
   await cluster.settle(2000);
   expect(await renderedObjects()).toEqual(before);
-  const toOwners = storedWritesSince(mark).filter(({ resource }) => !/webhook|integrationconfigs/.test(resource));
-  expect(toOwners).toEqual([]);
+  // The Template's EnforcementActive may have reported the webhook's absence.
+  const expected = /validatingwebhookconfigurations|templates\/locked\/status/;
+  expect(storedWritesSince(mark).filter(({ uri }) => !expected.test(uri))).toEqual([]);
   await expect(edit(cluster, 'web')).rejects.toThrow(DENIED);
+});
+
+describe('the steps under "Remove for good" in docs/install.md', () => {
+  const [, section] = readFileSync('docs/install.md', 'utf8').split('## Remove for good');
+  const [naming, deleting, keeping, finishing] = section.match(/(?<=```sh\n)[^`]+/g);
+
+  function follow(...steps) {
+    const { env, programs } = cluster.plane;
+    const options = { env: { ...env, PATH: `${dirname(programs.kubectl)}:${env.PATH}` } };
+    return promisify(execFile)('sh', ['-ec', naming + steps.join('')], options);
+  }
+
+  test('delete what was rendered', async () => {
+    await follow(deleting);
+    await cluster.operator.stop();
+    expect(await cluster.list('ConfigMap', { labelSelector: 'tenon.dev/owner' })).toEqual([]);
+    expect(await cluster.get('Namespace', 'blue-dev')).toBeDefined();
+  });
+
+  test('or keep it, and leave nothing else', async () => {
+    await reinstall();
+    await createOwners();
+    const uids = async () => (await renderedObjects()).map(({ metadata }) => metadata.uid);
+    const before = await uids();
+    await cluster.helm(['uninstall', RELEASE, `--namespace=${NAMESPACE}`]);
+    await cluster.operator.stop();
+    await follow(keeping, finishing);
+    expect(await uids()).toEqual(before);
+    const kinds = 'crds,clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings';
+    expect(await cluster.kubectl(['get', kinds, '-o', 'name'])).not.toMatch(/tenon|tenant|stakater|kubensync|openbao/);
+  });
 });

@@ -3,12 +3,15 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { findExecutable, searchPath } from '../../../src/engine/helm/executables.ts';
 import { packagePath } from '../../../src/sandbox/tenon.ts';
 import { eventually } from '../../support/api.ts';
 import { spawnSandbox } from '../../support/sandbox-process.ts';
 
 const run = promisify(execFile);
+
+beforeEach(({ skip }) => skip(!findExecutable('ps', searchPath(process.env)), 'needs ps on PATH'));
 
 /** Starts `tenon sandbox` with a temporary folder of its own, and a kubeconfig of the user's that nothing can parse. */
 function sandbox(...args) {

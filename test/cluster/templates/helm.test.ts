@@ -141,6 +141,28 @@ test("a chart's failure is quoted, unless the values came from a Secret", async 
   expect(status + cluster.operator.log()).not.toContain('hunter2');
 });
 
+test("a tenant's text cannot add to a chart that leaves it unquoted, unless the Template allows it", async () => {
+  const unquoted = `apiVersion: v1
+kind: ConfigMap
+metadata: {name: loose}
+data:
+  greeting: {{ .Values.greeting }}
+{{- if hasPrefix "x" .Values.greeting }}{{ fail "no x" }}{{ end }}`;
+  const loose = template('loose', await charts.publish({ name: 'loose', files: { 'templates/a.yaml': unquoted } }));
+  const expectRefusal = async (value, message) => {
+    await cluster.apply(instance('loose', { greeting: { value } }));
+    await eventually(async () => expect(await failed('team/loose')).toContain(message));
+  };
+  await cluster.apply(loose);
+  await expectRefusal('"quoted"', 'cannot check the text in .Values.greeting');
+  await expectRefusal('hi\n  added: key', "the text in .Values.greeting changes the structure of the chart's output");
+  expect(await cluster.get('ConfigMap', 'team/loose')).toBeUndefined();
+
+  loose.metadata.annotations = { 'tenon.dev/raw-output': 'true' };
+  await cluster.apply(loose);
+  expect((await cluster.waitFor('ConfigMap', 'team/loose')).data).toEqual({ greeting: 'hi', added: 'key' });
+});
+
 test("applies a chart's CRD before the objects of its kind", async () => {
   const widget = 'apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: first}';
   const chart = await charts.publish({ name: 'widgets', files: { 'crds/a.yaml': crd, 'templates/a.yaml': widget } });
@@ -199,6 +221,5 @@ test("a tenant's Template reaches only a repository that an administrator lists"
   expect(other.requests).toEqual([]);
 
   await cluster.upgrade({ templates: { helmRepositories: [other.url] } });
-  await cluster.operator.restart();
   await ready('team/own');
 });

@@ -118,6 +118,8 @@ export interface Controller<Owner extends KubeObject = KubeObject, Facts = unkno
   status?(context: StatusContext<Owner, Facts>): Promise<Status | undefined>;
   /** After how many milliseconds to work a status out again, when no watch would tell that it is outdated. */
   recheckAfter?(status: Status): number | undefined;
+  /** For how many milliseconds a status stands at least, when it sums up so much that changes must share a write. */
+  statusStandsFor?(status: Status): number;
 
   /** Why teardown may not start (`before`), or the finalizer not go yet (`after`). Its reads wake the teardown. */
   holdTeardown?(context: Context<Owner>, when: 'before' | 'after'): Promise<string | undefined>;

@@ -108,6 +108,7 @@ export class Owner {
   written: { resourceVersion: number; status?: Status; annotation?: string } = { resourceVersion: 0 };
   statusReads: Reads | undefined;
   statusDue: { first: number; last: number } | undefined;
+  statusStandsUntil = 0;
 
   constructor(object: KubeObject, controller: Controller, resource: Resource) {
     this.object = object;

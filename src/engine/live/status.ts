@@ -38,6 +38,7 @@ export async function writeStatus(runtime: Runtime, owner: Owner): Promise<void>
     if (!owner.controller.desired && owner.active) await saveRecord(runtime, owner);
     const status = await statusOf(runtime, owner, reads);
     if (status && !isDeepStrictEqual(status, owner.current.status)) await save(runtime, owner, status);
+    owner.statusStandsUntil = performance.now() + ((status && owner.controller.statusStandsFor?.(status)) ?? 0);
     const recheckMs = status && owner.controller.recheckAfter?.(status);
     if (recheckMs) queue.addAfter(owner.jobs.status, 'retry', recheckMs);
     if (reads.incomplete) queue.retry(owner.jobs.status, QUICK_RETRY_MS);
@@ -58,6 +59,7 @@ function delayFor(owner: Owner): number {
   if (owner.suspended) return 0;
   // Most teardowns end before anyone could read their status.
   if (owner.teardown) return Math.max(first + BUSY_POLL_MS - now, 0);
+  if (now < owner.statusStandsUntil) return owner.statusStandsUntil - now;
   const overdue = now - first > LONGEST_DELAY_MS;
   const unready =
     owner.controller.desired && !owner.failure && (!owner.settled || owner.sweepDue || owner.waiting.size > 0);

@@ -21,9 +21,12 @@
       expression: oldObject.metadata.?labels[?'stakater.com/tenant'].orValue('')
     - name: listedBy
       expression: oldObject.metadata.?annotations[?'tenon.dev/listed-by'].orValue('')
+    - name: heldBy
+      expression: oldObject.metadata.?labels[?'tenon.dev/tenant'].orValue('')
   validations:
     - expression: >-
-        request.kind.kind != 'Namespace' || (object == null ? variables.tenantBefore != '' :
+        request.kind.kind != 'Namespace' || (object == null ?
+        variables.tenantBefore != '' && variables.tenantBefore == variables.heldBy :
         object.metadata.?labels[?'stakater.com/tenant'].orValue('') in
         [variables.tenantBefore, variables.tenantBefore == '' ? variables.listedBy : variables.tenantBefore])
       message: a Tenant cannot take or delete a namespace that does not carry its label 'stakater.com/tenant'

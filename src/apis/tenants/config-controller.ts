@@ -1,5 +1,6 @@
 import type { Context, Controller, Desired, Status, StatusContext } from '../../engine/api.ts';
 import { condition } from '../../engine/conditions.ts';
+import type { Settings } from '../../engine/settings.ts';
 import { isRecord } from '../../kube/objects.ts';
 import { compileConfig } from './config.ts';
 import { CONFIG, CONFIG_NAME } from './names.ts';
@@ -17,8 +18,7 @@ function desired(context: Context<IntegrationConfig>): Desired<never> {
   if (!isInForce(context)) return { objects: [] };
   const { owner, settings } = context;
   const { spec } = compileConfig(owner.spec ?? {}, settings);
-  const policies = [namespacePolicy, roleBindingPolicy];
-  if (spec.tenantPolicies?.network?.disableNodePortServices) policies.push(nodePortPolicy);
+  const policies = [namespacePolicy, roleBindingPolicy, nodePortPolicy];
   return { objects: policies.flatMap((policy) => policyObjects(policy(spec, settings), settings)) };
 }
 
@@ -27,8 +27,8 @@ function asksForSomething(value: unknown): boolean {
   return typeof value === 'object' && value !== null ? Object.values(value).some(asksForSomething) : Boolean(value);
 }
 
-/** Templates are built in, so `components.templateOperatorV2` has what it asks for. */
-function fieldsNotActedOn({ components, integrations, metadata }: ConfigSpec): string[] {
+/** While the Templates API is on, `components.templateOperatorV2` has what it asks for. */
+function fieldsNotActedOn({ components, integrations, metadata }: ConfigSpec, { templates }: Settings): string[] {
   const sections = { components, integrations, metadata: { groups: metadata?.groups } };
   return Object.entries(sections)
     .flatMap(([section, fields]) =>
@@ -36,7 +36,7 @@ function fieldsNotActedOn({ components, integrations, metadata }: ConfigSpec): s
         asksForSomething(value) ? [`spec.${section}.${field}`] : [],
       ),
     )
-    .filter((path) => path !== 'spec.components.templateOperatorV2');
+    .filter((path) => !templates.enabled || path !== 'spec.components.templateOperatorV2');
 }
 
 function status(context: StatusContext<IntegrationConfig, never>): Status | undefined {
@@ -56,7 +56,7 @@ function status(context: StatusContext<IntegrationConfig, never>): Status | unde
       failure?.message ?? 'the admission policies are applied',
     ),
   ];
-  const ignored = fieldsNotActedOn(owner.spec ?? {});
+  const ignored = fieldsNotActedOn(owner.spec ?? {}, settings);
   if (ignored.length > 0) {
     const message = `not acted on, because Tenon does not include these products: ${ignored.join(', ')}`;
     conditions.push(condition('FieldsIgnored', true, 'NotIncluded', message));

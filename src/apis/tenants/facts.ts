@@ -11,7 +11,7 @@ import { guardedKeys } from './guarded-keys.ts';
 import { membersOf } from './members.ts';
 import type { Member } from './membership.ts';
 import { metadataOf } from './metadata.ts';
-import { unique } from './names.ts';
+import { clusterRoleName, unique } from './names.ts';
 import { cel } from './policies/policy.ts';
 import type { Tenant } from './schema.ts';
 
@@ -59,7 +59,7 @@ export function factsOf(tenant: Tenant, { config, settings, members, owners }: F
   const listed = members.filter((member) => member.listed).map((member) => member.name);
   const people = ROLES.flatMap((kind) => membersOf(tenant, kind)).map((subject) => `${subject.kind}/${subject.name}`);
 
-  const metadata = { name: `${settings.release}:tenant:${name}` };
+  const metadata = { name: clusterRoleName(tenant, settings) };
   const directory: Subject = {
     kind: 'ServiceAccount',
     namespace: settings.namespace,

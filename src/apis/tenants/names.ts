@@ -1,3 +1,4 @@
+import type { Settings } from '../../engine/settings.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 
 const GROUP = 'tenantoperator.stakater.com';
@@ -29,6 +30,11 @@ export const SANDBOX_ANNOTATION = 'tenon.dev/sandbox-of';
 
 export function tenantOf({ metadata }: KubeObject): string | undefined {
   return metadata.labels?.[TENANT_LABEL] ?? metadata.annotations?.[LISTED_ANNOTATION];
+}
+
+/** The chart's policy lets the tenants account write only ClusterRoles whose names start so. */
+export function clusterRoleName(tenant: KubeObject, { release }: Settings): string {
+  return `${release}:tenant:${tenant.metadata.name}`;
 }
 
 export function unique<Item>(items: Iterable<Item>): Item[] {

@@ -12,8 +12,10 @@ export interface ResourceQuota extends KubeObject {
   status?: { hard?: ResourceList; used?: ResourceList };
 }
 
-/** Every change in a listed tenant's usage writes the whole status. */
+/** A change in one tenant's usage writes the whole status, so a longer one is written less often. */
 const MOST_TENANTS_LISTED = 100;
+const STANDS_MS = 500;
+const STANDS_MS_PER_TENANT = 45;
 
 const byQuota: Index<Tenant> = ({ spec }) => (spec?.quota ? [spec.quota] : []);
 const byHolder: Index<ResourceQuota> = ({ metadata }) => {
@@ -52,6 +54,7 @@ export const quotaController: Controller<Quota, never> = {
   kind: QUOTA,
   finalizer: 'tenon.dev/quota-in-use',
   status,
+  statusStandsFor: ({ tenants }) => STANDS_MS + STANDS_MS_PER_TENANT * Object.keys(tenants ?? {}).length,
   async holdTeardown(context) {
     const names = await tenantsOf(context);
     return names.length > 0

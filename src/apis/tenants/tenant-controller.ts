@@ -3,6 +3,7 @@ import { firstFew } from '../../engine/conditions.ts';
 import { Failure } from '../../engine/failure.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { isLabelValue } from '../../kube/selectors.ts';
+import { classAccess } from './classes.ts';
 import { readConfig } from './config.ts';
 import { contentsOf } from './contents.ts';
 import { factsOf } from './facts.ts';
@@ -40,6 +41,7 @@ async function desired({ owner: tenant, reader, settings }: Context<Tenant>): Pr
   const objects = [
     ...members.flatMap((member) => contentsOf(member, blueprint)),
     ...factsOf(tenant, { config, settings, members, owners: membersOf(tenant, 'owner') }),
+    ...classAccess(tenant, settings),
   ];
   const namespaces = members.map(({ name, listed, sandboxOf }) => ({ name, listed, sandboxOf }));
   return { objects, labels, facts: { problems, namespaces } };

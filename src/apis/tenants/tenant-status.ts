@@ -1,19 +1,16 @@
 import type { Status, StatusContext } from '../../engine/api.ts';
 import { condition, firstFew } from '../../engine/conditions.ts';
 import type { Reader } from '../../engine/reader.ts';
-import type { Condition, Kind } from '../../kube/objects.ts';
+import type { Condition } from '../../kube/objects.ts';
+import { CLASSES, type ClassField } from './classes.ts';
 import type { Member, Problem } from './membership.ts';
-import type { Tenant } from './schema.ts';
+import type { Tenant, TenantSpec } from './schema.ts';
 
 export interface Provisioned {
   problems: Problem[];
   /** Absent while the Tenant waits for its Quota. */
   namespaces?: Omit<Member, 'live'>[];
 }
-
-const STORAGE_CLASS = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' };
-const INGRESS_CLASS = { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass' };
-const PRIORITY_CLASS = { apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass' };
 
 export async function tenantStatus(context: StatusContext<Tenant, Provisioned>): Promise<Status | undefined> {
   const { owner, reader, report } = context;
@@ -40,9 +37,9 @@ export async function tenantStatus(context: StatusContext<Tenant, Provisioned>):
       sandboxStatus: metadata.sandbox,
       specificStatus: metadata.specific,
     },
-    storageClasses: await available(spec.storageClasses, STORAGE_CLASS, reader),
-    ingressClasses: await available(spec.ingressClasses, INGRESS_CLASS, reader),
-    podPriorityClasses: await available(spec.podPriorityClasses, PRIORITY_CLASS, reader),
+    storageClasses: await available(spec, 'storageClasses', reader),
+    ingressClasses: await available(spec, 'ingressClasses', reader),
+    podPriorityClasses: await available(spec, 'podPriorityClasses', reader),
     quota: { available: [{ name: spec.quota }] },
   };
 }
@@ -54,7 +51,8 @@ function readiness(problems: Problem[]): Condition {
 }
 
 /** The listed classes, or where the list is empty and so allows everything, all that the cluster has. */
-async function available(list: { allowed?: string[] } | undefined, kind: Kind, reader: Reader) {
+async function available(spec: TenantSpec, field: ClassField, reader: Reader) {
+  const [list, kind] = [spec[field], CLASSES[field]];
   if (!list) return undefined;
   const names = list.allowed?.length ? list.allowed : (await reader.list(kind)).map(({ metadata }) => metadata.name);
   return { available: names.filter(Boolean).map((name) => ({ name })) };

@@ -71,6 +71,15 @@ test('a central request moves with its target, and waits for one that is not the
   expect((await cluster.get('OpenBaoTenant', 'bao/moving')).status).not.toHaveProperty('lastError');
 });
 
+test('an edited Role, and a target that is made again, are repaired', async () => {
+  await cluster.patch('Role', `later/${ROLE}`, { rules: [] });
+  await eventually(async () => expect((await cluster.get('Role', `later/${ROLE}`)).rules).toEqual(TENANT_RULES));
+  await cluster.delete('Namespace', 'later');
+  await cluster.waitUntilGone('Namespace', 'later');
+  await cluster.namespace('later');
+  await cluster.waitFor('RoleBinding', `later/${BINDING}`);
+});
+
 test('requests share a target, where the central quota wins and the grant lasts until the last goes', async () => {
   const pods = async () => (await cluster.get('ResourceQuota', `shared/${QUOTA}`)).spec.hard.pods;
   await onboard('shared/mine', 'shared', { quota: { hard: { pods: 99 } } });

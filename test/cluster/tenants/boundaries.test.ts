@@ -328,6 +328,15 @@ describe("a Tenant's rules", () => {
       deployment(podSpec({ serviceAccountName: undefined })),
       "service account 'default'",
     ],
+    [
+      'the default account, by the old field',
+      deployment(podSpec({ serviceAccountName: undefined, serviceAccount: 'default' })),
+      "service account 'default'",
+    ],
+    ['a StatefulSet', { ...deployment(image('nginx')), kind: 'StatefulSet' }, "image 'nginx'"],
+    ['a DaemonSet', { ...deployment(image('nginx')), kind: 'DaemonSet' }, "image 'nginx'"],
+    ['a ReplicaSet', { ...deployment(image('nginx')), kind: 'ReplicaSet' }, "image 'nginx'"],
+    ['a Job', object('batch/v1', 'Job', cronJob(image('nginx')).spec.jobTemplate), "image 'nginx'"],
     ['a host port', deployment(podSpec({}, { ports: [{ containerPort: 80, hostPort: 80 }] })), 'hostPort'],
     [
       "a port on the host's network",
@@ -375,6 +384,21 @@ describe("a Tenant's rules", () => {
     }
     const newImage = [{ op: 'replace', path: '/spec/template/spec/containers/0/image', value: 'redis' }];
     await expect(strict.patch('Deployment', 'strict-dev/probe', newImage)).rejects.toThrow("image 'redis'");
+  });
+
+  test('cover Routes', async () => {
+    const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+    const versions = [{ name: 'v1', served: true, storage: true, schema }];
+    await cluster.apply({
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: { name: 'routes.route.openshift.io' },
+      spec: { group: 'route.openshift.io', scope: 'Namespaced', names: { kind: 'Route', plural: 'routes' }, versions },
+    });
+    const route = (spec) => object('route.openshift.io/v1', 'Route', { spec });
+    await soonAllows(cluster, route({ host: 'shop.example' }));
+    await soonRefuses(cluster, route({ host: 'bank.example' }), "host 'bank.example'");
+    await soonRefuses(cluster, route({ host: 'www.shop.example', wildcardPolicy: 'Subdomain' }), 'no wildcard');
   });
 
   test('cover debug containers', async () => {

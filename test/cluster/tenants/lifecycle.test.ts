@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { eventually, useTenon } from '../../support/cluster.ts';
-import { CONFIG, configure, namespace, provision, quota, tenant, TENANT_LABEL } from './fixture.ts';
+import { CONFIG, configure, namespace, provision, quota, soonAllows, soonRefuses } from './fixture.ts';
+import { tenant, TENANT_LABEL } from './fixture.ts';
 
 const cluster = useTenon();
 beforeAll(() => cluster.apply(quota('open')));
@@ -110,6 +111,83 @@ test('a labelled namespace joins, moves and leaves with its label', async () => 
   expect((await metadataOf('drifter')).deletionTimestamp).toBeUndefined();
 });
 
+test("an owner's new namespace gets the Tenant's metadata, rules and roles", async () => {
+  const namespaces = { metadata: { common: { labels: { team: 'b' } } } };
+  await provision(cluster, tenant('maker', { namespaces, imageRegistries: { allowed: ['registry.example'] } }));
+  await eventually(() => cluster.as('maker-owner').create(namespace('made', 'maker')));
+  await soonGrants('made', ['maker-owner=admin']);
+  expect(await metadataOf('made')).toMatchObject({
+    labels: { team: 'b' },
+    annotations: { 'tenon.dev/allowed-registries': 'registry.example' },
+  });
+});
+
+test('a listed namespace that is moved is not taken back, nor purged with its old Tenant', async () => {
+  const namespaces = { withTenantPrefix: ['dev', 'qa'], onDeletePurgeNamespaces: true };
+  await provision(cluster, tenant('giver', { namespaces }), tenant('taker'));
+  await cluster.patch('Namespace', 'giver-dev', { metadata: { labels: { [TENANT_LABEL]: 'taker' } } });
+  await soonGrants('giver-dev', ['taker-owner=admin']);
+  await cluster.waitForCondition('Tenant', 'giver', 'Ready', 'False/NamespaceConflict');
+
+  // This one moves unseen, to a Tenant that is yet to come.
+  await cluster.operator.stop();
+  await cluster.patch('Namespace', 'giver-qa', { metadata: { labels: { [TENANT_LABEL]: 'heir' } } });
+  await cluster.delete('Tenant', 'giver');
+  await cluster.operator.start();
+  await cluster.waitUntilGone('Tenant', 'giver');
+  for (const name of ['giver-dev', 'giver-qa']) expect(await metadataOf(name)).not.toHaveProperty('deletionTimestamp');
+  await provision(cluster, tenant('heir'));
+  await soonGrants('giver-qa', ['heir-owner=admin']);
+});
+
+test('each owner and editor gets a sandbox of their own, even where short names collide', async () => {
+  const [first, second, long] = ['anna@aurora.com', 'anna@aurora.org', 'x'.repeat(70)];
+  const accessControl = {
+    owners: { users: [first] },
+    editors: { users: [second, long] },
+    viewers: { users: ['vera'] },
+  };
+  const withSandboxes = (settings) => tenant('play', { accessControl, namespaces: { sandboxes: settings } });
+  await provision(cluster, withSandboxes({ enabled: true }));
+  const sandboxes = (await cluster.get('Tenant', 'play')).status.deployedSandboxes;
+  expect(sandboxes).toEqual({
+    [first]: 'play-anna-aurora-sandbox',
+    [second]: expect.stringMatching(/^play-anna-aurora-\w{6}-sandbox$/),
+    [long]: expect.stringMatching(/^play-x{43}-\w{6}-sandbox$/),
+  });
+  expect(await grantsIn(sandboxes[first])).toHaveLength(4);
+
+  await provision(cluster, withSandboxes({ enabled: true, private: true }));
+  await soonGrants(sandboxes[first], [`${first}=admin`]);
+  delete accessControl.owners;
+  await provision(cluster, withSandboxes({ enabled: true, private: true }));
+  await soonGrants(sandboxes[first], []);
+  expect((await cluster.get('Tenant', 'play')).status.deployedSandboxes[second]).toBe(sandboxes[second]);
+});
+
+test('members can read the classes that the status lists, and no others', async () => {
+  const storageClass = (name) => ({
+    apiVersion: 'storage.k8s.io/v1',
+    kind: 'StorageClass',
+    metadata: { name },
+    provisioner: 'example.com/disks',
+  });
+  await cluster.apply([storageClass('fast'), storageClass('gold')]);
+  const lists = { storageClasses: { allowed: ['fast'] }, podPriorityClasses: {}, ingressClasses: { allowed: [''] } };
+  await provision(cluster, tenant('classy', { accessControl: everyone, ...lists }));
+  const { status } = await cluster.get('Tenant', 'classy');
+  expect(status.storageClasses.available).toEqual([{ name: 'fast' }]);
+  expect(status.podPriorityClasses.available).toContainEqual({ name: 'system-node-critical' });
+
+  const viewer = cluster.as('vera');
+  await eventually(() => viewer.get('StorageClass', 'fast'));
+  await expect(viewer.list('PriorityClass')).resolves.toHaveLength(2);
+  await expect(viewer.get('StorageClass', 'gold')).rejects.toThrow('cannot get');
+  await expect(viewer.list('IngressClass')).rejects.toThrow('cannot list');
+  await provision(cluster, tenant('classy'));
+  await cluster.waitUntilGone('ClusterRoleBinding', 'tenon:tenant:classy:classes');
+});
+
 test('namespaces outlive their list entry and their Tenant, which gets them back when applied again', async () => {
   await provision(cluster, tenant('oops', { namespaces: { withTenantPrefix: ['dev', 'prod'] } }));
   const { uid } = await metadataOf('oops-prod');
@@ -181,9 +259,31 @@ test("the IntegrationConfig's roles and isolation reach every tenant, and it nam
   expect(message).toMatch(/: spec.components.console, spec.integrations.argocd$/);
 });
 
-test('one more tenant costs its own writes, and a restart none', async () => {
-  await configure(cluster, {});
-  const mark = await cluster.settle(1500);
+test('a deleted IntegrationConfig is made again, and its rules go with it', async () => {
+  const owner = cluster.as('tiers-owner');
+  const spec = { type: 'NodePort', ports: [{ port: 80 }] };
+  const service = { apiVersion: 'v1', kind: 'Service', metadata: { namespace: 'tiers-dev', name: 'web' }, spec };
+  await configure(cluster, { tenantPolicies: { network: { disableNodePortServices: true } } });
+  await soonRefuses(owner, service, 'NodePort');
+  await cluster.waitUntilGone('NetworkPolicy', 'tiers-dev/disable-intra-tenant-networking-tiers');
+  await cluster.delete('IntegrationConfig', CONFIG);
+  await cluster.operator.restart();
+  await cluster.waitForCondition('IntegrationConfig', CONFIG);
+  await soonAllows(owner, service);
+});
+
+test("many tenants share the writes of their Quota's status", async () => {
+  await cluster.apply(quota('crowded', { pods: 1 }));
+  const mark = cluster.mark();
+  const started = performance.now();
+  await provision(cluster, ...Array.from({ length: 20 }, (_, index) => tenant(`crowd${index}`, { quota: 'crowded' })));
+  await eventually(async () => expect((await cluster.get('Quota', 'crowded')).status.tenantCount).toBe(20));
+  const writes = cluster.writesSince(mark).filter(({ name, subresource }) => name === 'crowded' && subresource);
+  expect(writes.length).toBeLessThanOrEqual(1 + Math.ceil((performance.now() - started) / 500));
+});
+
+test('one more tenant costs its own writes, and an annotation or a restart none', async () => {
+  const mark = await cluster.settle(2000);
   await provision(cluster, tenant('last', { quota: 'small', namespaces: { withTenantPrefix: ['dev', 'qa', 'prod'] } }));
   const atRest = await cluster.settle(1500);
   const counts = {};
@@ -192,6 +292,12 @@ test('one more tenant costs its own writes, and a restart none', async () => {
   const perNamespace = { namespaces: 3, resourcequotas: 3, limitranges: 3, rolebindings: 6 };
   expect(own).toEqual({ tenants: 2, clusterroles: 1, clusterrolebindings: 1, ...perNamespace });
   expect(quotas).toBe(1);
+
+  await cluster.patch('Tenant', 'last', { metadata: { annotations: { note: 'edited' } } });
+  await cluster.settle(600);
+  expect(
+    cluster.requestsSince(atRest).filter(({ verb, resource }) => verb !== 'watch' && resource !== 'leases'),
+  ).toEqual([]);
 
   await cluster.operator.restart();
   await cluster.settle(2000);

@@ -2,6 +2,7 @@ import type { Settings } from '../../../engine/settings.ts';
 import type { ConfigSpec } from '../schema.ts';
 import { cel, isAmong, isReservedName, type Policy } from './policy.ts';
 
+/** It exists while it is off too, since a new IntegrationConfig could not prune what a deleted one made. */
 export function nodePortPolicy(spec: ConfigSpec, settings: Settings): Policy {
   const isNodePort = (object: string) => `${object} != null && ${object}.spec.?type.orValue('') == 'NodePort'`;
   return {
@@ -12,6 +13,7 @@ export function nodePortPolicy(spec: ConfigSpec, settings: Settings): Policy {
       ],
     },
     matchConditions: {
+      'switched-on': String(spec.tenantPolicies?.network?.disableNodePortServices === true),
       'not-exempt': `!${isAmong({ groups: settings.bypassedGroups })} && !${isReservedName('request.namespace', spec, settings)}`,
     },
     variables: {},

@@ -18,6 +18,23 @@ test.concurrent.for([
   await cluster.waitForCondition('ManagedResource', name);
 });
 
+test('the example tenants gives its Tenant namespaces and a sandbox', async () => {
+  await cluster.kubectl(['apply', '-f', 'examples/tenants']);
+  await cluster.waitForCondition('Tenant', 'checkout');
+  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+  await waitToMatch(cluster, 'Namespace', 'checkout-live', { metadata: { labels } });
+  const annotations = { 'example.com/user': 'lead@example.com' };
+  await waitToMatch(cluster, 'Namespace', 'checkout-lead-example-sandbox', { metadata: { annotations } });
+});
+
+test('the example onboarding provisions both its targets', async () => {
+  await cluster.kubectl(['apply', '-f', 'examples/onboarding']);
+  await cluster.waitForCondition('OpenBaoTenant', 'ledger/openbao', 'Provisioned');
+  await waitToMatch(cluster, 'ResourceQuota', 'payroll/openbao-operator-tenant-quota', {
+    spec: { hard: { pods: '10' } },
+  });
+});
+
 test('the commands of the extension how-to run as printed', async () => {
   const blocks = [...readFileSync('docs/extensions.md', 'utf8').matchAll(/```sh\n(.*?)```/gs)].map(
     ([, commands]) => commands,

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: bakery-trial
+  labels:
+    stakater.com/tenant: bakery

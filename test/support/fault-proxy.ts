@@ -39,6 +39,8 @@ export type Fault =
   | { type: 'stall' }
   /** Each piece of the answer arrives late. */
   | { type: 'lag'; ms: number }
+  /** A list's page is cut to this many items, as a server may do. */
+  | { type: 'short-page'; size: number }
   /** A watch ends with a 410 event. */
   | { type: 'gone' }
   /** The group answers 503, and the catalog shows it as stale or leaves it out. */
@@ -72,6 +74,8 @@ export class FaultProxy {
   /** Every request so far, in order. */
   readonly requests: ProxiedRequest[] = [];
   connectionsOpened = 0;
+  /** Hears what each forwarded write carried. */
+  onBody?: (request: ProxiedRequest, body: string) => void;
   readonly #upstream: string;
   readonly #agent: https.Agent;
   readonly #server: http2.Http2SecureServer | https.Server;
@@ -101,6 +105,10 @@ export class FaultProxy {
 
   get openWatches(): number {
     return this.#watches.size;
+  }
+
+  get stalledWatches(): number {
+    return [...this.#watches].filter(({ fault }) => fault?.type === 'stall').length;
   }
 
   async listen() {
@@ -159,9 +167,10 @@ export class FaultProxy {
 
     const headers = withoutHopHeaders(incoming.headers);
     if (fault?.type === 'broken-group') delete headers['accept-encoding'];
+    if (fault?.type === 'short-page') request.query.set('limit', String(fault.size));
     const outgoing = https.request(this.#upstream, {
       method: incoming.method,
-      path: incoming.url,
+      path: fault?.type === 'short-page' ? `${request.path}?${request.query}` : incoming.url,
       headers: { ...headers, ...(incoming.method !== 'GET' && { 'transfer-encoding': 'chunked' }) },
       agent: this.#agent,
     });
@@ -170,6 +179,11 @@ export class FaultProxy {
       if (this.#watches.delete(exchange)) outgoing.destroy();
     });
     incoming.pipe(outgoing.on('error', () => reset(response)));
+    if (this.onBody && isWrite(request)) {
+      const chunks: Buffer[] = [];
+      incoming.on('data', (chunk: Buffer) => chunks.push(chunk));
+      incoming.on('end', () => this.onBody?.(request, Buffer.concat(chunks).toString()));
+    }
     const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
     if (fault?.type === 'lose-response') return void answer.resume().on('end', () => reset(response));
 
@@ -201,6 +215,7 @@ export class FaultProxy {
 function strikes(rule: Rule, request: ProxiedRequest): boolean {
   const { fault } = rule;
   if ((fault.type === 'stall' || fault.type === 'gone') && !isWatch(request)) return false;
+  if (fault.type === 'short-page' && request.verb !== 'list') return false;
   if (fault.type === 'broken-group' && request.group !== fault.group && request.path !== '/apis') return false;
   if (rule.hits >= rule.times || !rule.when(request)) return false;
   rule.hits++;

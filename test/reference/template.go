@@ -26,7 +26,7 @@ type templateRequest struct {
 }
 
 // helmFunctions holds what Helm adds to Sprig, apart from the two that need the template itself.
-var helmFunctions = template.FuncMap{"required": required}
+var helmFunctions = template.FuncMap{"required": required, "fromJsonArray": fromJSONArray}
 
 var sprigFunctions = sync.OnceValue(func() template.FuncMap {
 	functions := sprig.TxtFuncMap()
@@ -115,6 +115,14 @@ func withNesting(set *template.Template, option string) *template.Template {
 			return strings.ReplaceAll(output.String(), "<no value>", ""), nil
 		},
 	})
+}
+
+func fromJSONArray(text string) []any {
+	decoded := []any{}
+	if err := json.Unmarshal([]byte(text), &decoded); err != nil {
+		return []any{err.Error()}
+	}
+	return decoded
 }
 
 func required(message string, value any) (any, error) {

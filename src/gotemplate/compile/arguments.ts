@@ -150,11 +150,12 @@ export function bind(unit: Unit, input: Input, type: GoType): Argument {
 }
 
 /** The array that a variadic parameter receives. */
-export function gather(parts: readonly Argument[]): Argument {
-  const [first, second] = parts;
-  if (first && parts.length === 1) return new Argument({ evaluate: (run, slots) => [first.read(run, slots)] });
-  if (first && second && parts.length === 2) {
-    return new Argument({ evaluate: (run, slots) => [first.read(run, slots), second.read(run, slots)] });
-  }
-  return new Argument({ evaluate: (run, slots) => parts.map((part) => part.read(run, slots)) });
+export function readAll(parts: readonly Argument[], run: Run, slots: Slots): unknown[] {
+  if (parts.length === 0) return [];
+  const first = (parts[0] as Argument).read(run, slots);
+  if (parts.length === 1) return [first];
+  const values = new Array<unknown>(parts.length);
+  values[0] = first;
+  for (let index = 1; index < parts.length; index++) values[index] = (parts[index] as Argument).read(run, slots);
+  return values;
 }

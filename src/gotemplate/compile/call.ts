@@ -1,12 +1,12 @@
 import type { GoFunction } from '../functions/define.ts';
 import type { Site } from '../parse/nodes.ts';
-import { CONTAINER_BYTES, ITEM_BYTES } from '../runtime/budget.ts';
-import type { Run, Slots } from '../runtime/run.ts';
+import { CONTAINER_BYTES, EMPTY_BYTES, ITEM_BYTES } from '../runtime/budget.ts';
+import type { Run } from '../runtime/run.ts';
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
 import type { GoType } from '../values/types.ts';
 import { Slice, type MaybeValue, type Value } from '../values/value.ts';
-import { bind, gather, type Argument, type Input } from './arguments.ts';
+import { bind, readAll, type Argument, type Input } from './arguments.ts';
 import type { ErrorSite, Evaluate, Unit } from './unit.ts';
 
 export interface Call {
@@ -40,11 +40,14 @@ function arityProblem({ parameters, rest }: GoFunction, call: Call): string | un
   return `wrong number of args for ${call.name}: want ${counts}`;
 }
 
+function sizeOf(value: Value): number {
+  const items = value instanceof Slice ? value.length : value instanceof GoMap ? value.size * 2 : undefined;
+  return items === 0 ? EMPTY_BYTES : CONTAINER_BYTES + (items ?? 0) * ITEM_BYTES;
+}
+
 function charged(run: Run, result: Value): Value {
   if (typeof result === 'string') run.allocate(result.length);
-  else if (result instanceof Slice) run.allocate(CONTAINER_BYTES + result.length * ITEM_BYTES);
-  else if (result instanceof GoMap) run.allocate(CONTAINER_BYTES + result.size * 2 * ITEM_BYTES);
-  else if (typeof result === 'object') run.allocate(CONTAINER_BYTES);
+  else if (typeof result === 'object') run.allocate(sizeOf(result));
   return result;
 }
 
@@ -54,25 +57,46 @@ export function compileCall(unit: Unit, callee: GoFunction, call: Call): Evaluat
 
   const { parameters, rest, borrows, call: implementation } = callee;
   const args = inputsOf(call).map((input, index) => bind(unit, input, parameters[index] ?? (rest as GoType)));
-  if (rest) args.push(gather(args.splice(parameters.length)));
+  const extra = args.splice(parameters.length);
   const [first, second, third] = args as [Argument, Argument, Argument];
-  const count = args.length;
+  const finish = (run: Run, result: Value) => (borrows ? result : charged(run, result));
+  const failed = (error: unknown) => unit.positioned(error, call.site, call.name);
 
-  return (run: Run, slots: Slots) => {
+  // A closure for each usual shape of call keeps each small enough for V8 to inline the reading of its arguments.
+  if (rest && args.length === 0) {
+    return (run, slots) => {
+      try {
+        return finish(run, implementation.call(run, readAll(extra, run, slots)));
+      } catch (error) {
+        throw failed(error);
+      }
+    };
+  }
+  if (rest && args.length === 1) {
+    return (run, slots) => {
+      try {
+        return finish(run, implementation.call(run, first.read(run, slots), readAll(extra, run, slots)));
+      } catch (error) {
+        throw failed(error);
+      }
+    };
+  }
+  const count = rest ? undefined : args.length;
+  return (run, slots) => {
     try {
       let result;
       if (count === 1) result = implementation.call(run, first.read(run, slots));
       else if (count === 2) result = implementation.call(run, first.read(run, slots), second.read(run, slots));
       else if (count === 3) {
         result = implementation.call(run, first.read(run, slots), second.read(run, slots), third.read(run, slots));
-      } else
-        result = implementation.apply(
-          run,
-          args.map((argument) => argument.read(run, slots)),
-        );
-      return borrows ? result : charged(run, result);
+      } else {
+        const values = readAll(args, run, slots);
+        if (rest) values.push(readAll(extra, run, slots));
+        result = implementation.apply(run, values);
+      }
+      return finish(run, result);
     } catch (error) {
-      throw unit.positioned(error, call.site, call.name);
+      throw failed(error);
     }
   };
 }

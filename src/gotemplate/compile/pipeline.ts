@@ -95,15 +95,11 @@ function compileCommand(unit: Unit, node: CommandNode, pipedSlot: number | undef
   return { site, evaluate: unit.failing(site, `can't give argument to non-function ${printNode(first)}`) };
 }
 
-/** The value of a pipeline's commands, where a nil interface has become no value. */
+/** The value of a pipeline's commands. Whoever uses it must take a nil interface for no value. */
 function compileCommands(unit: Unit, node: PipelineNode): Input {
   const [head, ...tail] = node.commands as [CommandNode, ...CommandNode[]];
-  const { evaluate: first, site: firstSite, slot } = compileCommand(unit, head, undefined, node);
-  if (tail.length === 0) {
-    const evaluate: Evaluate =
-      slot === undefined ? (run, slots) => first(run, slots) ?? undefined : (_, slots) => slots[slot] ?? undefined;
-    return { site: firstSite, evaluate };
-  }
+  const { evaluate: first, site: firstSite } = compileCommand(unit, head, undefined, node);
+  if (tail.length === 0) return { site: firstSite, evaluate: first };
   return unit.withTemporary((piped) => {
     let site = firstSite;
     const stages = tail.map((command) => {
@@ -112,10 +108,10 @@ function compileCommands(unit: Unit, node: PipelineNode): Input {
       return stage.evaluate;
     });
     const evaluate: Evaluate = (run, slots) => {
-      let value = first(run, slots) ?? undefined;
+      let value = first(run, slots);
       for (let index = 0; index < stages.length; index++) {
-        slots[piped] = value;
-        value = (stages[index] as Evaluate)(run, slots) ?? undefined;
+        slots[piped] = value ?? undefined;
+        value = (stages[index] as Evaluate)(run, slots);
       }
       return value;
     };
@@ -126,28 +122,30 @@ function compileCommands(unit: Unit, node: PipelineNode): Input {
 export interface CompiledPipeline extends Input {
   /** The slots of the variables that it declares or assigns. */
   readonly targets: readonly number[];
+  /** A quicker `evaluate`, which may give `null` for no value. */
+  readonly evaluateLoosely: Evaluate;
 }
 
 export function compilePipeline(unit: Unit, node: PipelineNode): CompiledPipeline {
-  const { evaluate, site } = compileCommands(unit, node);
+  const { evaluate: commands, site } = compileCommands(unit, node);
   const unknown = node.isAssignment ? node.variables.find((name) => unit.lookUp(name) === undefined) : undefined;
   if (unknown !== undefined) {
     const fail = unit.failing(site, `undefined variable: ${unknown}`);
-    return { site, targets: [], evaluate: (run, slots) => (evaluate(run, slots), fail(run)) };
+    const evaluate: Evaluate = (run, slots) => (commands(run, slots), fail(run));
+    return { site, targets: [], evaluate, evaluateLoosely: evaluate };
   }
   const targets = node.variables.map((name) =>
     node.isAssignment ? (unit.lookUp(name) as number) : unit.declare(name),
   );
-  if (targets.length === 0) return { site, targets, evaluate };
+  if (targets.length === 0) {
+    return { site, targets, evaluate: (run, slots) => commands(run, slots) ?? undefined, evaluateLoosely: commands };
+  }
   const [first, second = first] = targets as [number, number?];
-  return {
-    site,
-    targets,
-    evaluate(run, slots) {
-      const value = evaluate(run, slots);
-      slots[first] = slots[second] = value;
-      slots[first + 1] = slots[second + 1] = false;
-      return value;
-    },
+  const evaluate: Evaluate = (run, slots) => {
+    const value = commands(run, slots) ?? undefined;
+    slots[first] = slots[second] = value;
+    slots[first + 1] = slots[second + 1] = false;
+    return value;
   };
+  return { site, targets, evaluate, evaluateLoosely: evaluate };
 }

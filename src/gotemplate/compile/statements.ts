@@ -14,7 +14,7 @@ import { Unit, type Dialect } from './unit.ts';
 
 /** `prefix` is the text before the action, which is written with it to save a step. */
 function compileAction(unit: Unit, node: ActionNode, prefix: string): Execute {
-  const { evaluate } = compilePipeline(unit, node.pipeline);
+  const evaluate = compilePipeline(unit, node.pipeline).evaluateLoosely;
   if (node.pipeline.variables.length > 0) return (run, slots) => void evaluate(run, slots);
 
   const site = once((): ActionSite => ({
@@ -25,7 +25,7 @@ function compileAction(unit: Unit, node: ActionNode, prefix: string): Execute {
   return (run, slots) => {
     const value = evaluate(run, slots);
     try {
-      if (value === undefined) run.noValue ??= site();
+      if (value == null) run.noValue ??= site();
       const text = typeof value === 'string' ? value : formatV(printable(value), run);
       run.write(prefix + text);
       if (run.trace === undefined) return;
@@ -46,7 +46,7 @@ function compileBranch(unit: Unit, node: BranchNode): Execute {
     const otherwise = node.otherwise && compileList(unit, node.otherwise);
     if (node.kind === 'range') return compileRange(unit, node, { pipeline, dotSlot, body, otherwise });
 
-    const { evaluate } = pipeline;
+    const evaluate = pipeline.evaluateLoosely;
     if (node.kind === 'if')
       return (run, slots) => (isTrue(evaluate(run, slots)) ? body(run, slots) : otherwise?.(run, slots));
     return (run, slots) =>

@@ -1,5 +1,5 @@
 import { FunctionError } from '../errors.ts';
-import { ITEM_BYTES, type Budget } from '../runtime/budget.ts';
+import { CONTAINER_BYTES, ITEM_BYTES, type Budget } from '../runtime/budget.ts';
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
 import { ANY, DICT, STRING, STRINGS, type GoType } from '../values/types.ts';
@@ -8,7 +8,7 @@ import { toStr } from './conversion.ts';
 import { BORROWS, define, variadic, type FunctionTable, type GoFunction } from './define.ts';
 
 export function setEntry(dict: GoMap, key: string, value: Value, budget: Budget): GoMap {
-  budget.allocate(2 * ITEM_BYTES);
+  budget.allocate(dict.isEmpty ? CONTAINER_BYTES : 2 * ITEM_BYTES);
   dict.set(key, value);
   return dict;
 }
@@ -94,6 +94,7 @@ const [merge, mergeOverwrite] = [merging(false), merging(true)];
 
 export const dictFunctions: FunctionTable = {
   dict: define([variadic(ANY)], function (pairs) {
+    if (pairs.length === 0) return new GoMap();
     const entries = new Map<string, Value>();
     for (let index = 0; index < pairs.length; index += 2) {
       entries.set(toStr(pairs[index] as Value, this), index + 1 < pairs.length ? (pairs[index + 1] as Value) : '');

@@ -105,7 +105,7 @@ function adler32(bytes: string): string {
 }
 
 export const encodingFunctions: FunctionTable = {
-  b64enc: transcoder((bytes) => toBuffer(bytes).toString('base64'), 0),
+  b64enc: transcoder(btoa, 0),
   b64dec: transcoder(orErrorText(decodeBase64), 0.1),
   b32enc: transcoder(encodeBase32, 1),
   b32dec: transcoder(orErrorText(decodeBase32), 1),

@@ -2,7 +2,7 @@ import { FunctionError } from '../errors.ts';
 import type { Budget } from '../runtime/budget.ts';
 import { formatFloat } from '../strconv/numbers.ts';
 import { hex } from '../strconv/quote.ts';
-import { ByteBuilder, runeAt, runeWidth, toBuffer } from '../values/bytes.ts';
+import { ByteBuilder, flatten, runeAt, runeWidth, toBuffer } from '../values/bytes.ts';
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
 import { bytesOf, isExported } from '../values/reflect.ts';
@@ -67,11 +67,29 @@ function taggedFields(struct: Struct): [string, Value][] {
   });
 }
 
+/** What stands between the parts of an object or array, joined beforehand so that the output has few pieces. */
+function punctuationFor(lineBreak: string, indent: string) {
+  const inner = lineBreak + indent;
+  return {
+    firstKey: flatten(`{${inner}"`),
+    nextKey: flatten(`,${inner}"`),
+    afterKey: lineBreak === '' ? '":' : '": ',
+    endObject: `${lineBreak}}`,
+    firstItem: flatten(`[${inner}`),
+    nextItem: flatten(`,${inner}`),
+    endArray: `${lineBreak}]`,
+  };
+}
+
+type Punctuation = ReturnType<typeof punctuationFor>;
+const COMPACT = punctuationFor('', '');
+
 class Encoder {
   readonly output = new ByteBuilder();
   readonly #budget: Budget;
   readonly #indent: string | undefined;
   readonly #escapeHtml: boolean;
+  readonly #byDepth: Punctuation[] = [];
 
   constructor(budget: Budget, options: JsonOptions | undefined) {
     this.#budget = budget;
@@ -83,7 +101,7 @@ class Encoder {
   encode(prefix: string, value: Value, depth: number): void {
     this.#budget.visit(depth);
     this.#budget.reserve(this.output.length);
-    if (typeof value === 'string') return this.output.add(prefix + this.#string(value));
+    if (typeof value === 'string') return this.output.add(`${prefix}"${this.#escaped(value)}"`);
     if (typeof value !== 'object' || value === null) return this.output.add(`${prefix}${value}`);
     if (value.type.toJson) return this.encode(prefix, value.type.toJson(value as never), depth);
     if (value instanceof GoMap) return this.#map(prefix, value, depth);
@@ -93,19 +111,20 @@ class Encoder {
     if (value instanceof Pointer) return this.encode(prefix, value.target, depth);
     if (!(value instanceof Struct)) throw new FunctionError(`json: unsupported type: ${value.type.name}`);
     const fields = new Map(taggedFields(value));
-    this.#object(prefix, [...fields.keys()], fields, depth);
+    this.#object(prefix, [...fields.keys()], new GoMap(fields), depth);
   }
 
-  #string(bytes: string): string {
+  #escaped(bytes: string): string {
     this.#budget.step(bytes.length >> 4);
-    if (!NEEDS_ESCAPE.test(bytes)) return `"${bytes}"`;
+    if (!NEEDS_ESCAPE.test(bytes)) return bytes;
     this.#budget.step(bytes.length >> 1);
     this.#budget.reserve(bytes.length * 6);
-    return `"${escapeString(bytes, this.#escapeHtml)}"`;
+    return escapeString(bytes, this.#escapeHtml);
   }
 
-  #lineBreak(depth: number): string {
-    return this.#indent === undefined ? '' : `\n${this.#indent.repeat(depth)}`;
+  #punctuation(depth: number): Punctuation {
+    if (this.#indent === undefined) return COMPACT;
+    return (this.#byDepth[depth] ??= punctuationFor(`\n${this.#indent.repeat(depth)}`, this.#indent));
   }
 
   #map(prefix: string, map: GoMap, depth: number): void {
@@ -113,27 +132,26 @@ class Encoder {
     else this.#object(prefix, map.sortedKeys(this.#budget), map, depth);
   }
 
-  #object(prefix: string, keys: string[], values: { get(key: string): Value | undefined }, depth: number): void {
+  #object(prefix: string, keys: string[], values: GoMap, depth: number): void {
     if (keys.length === 0) return this.output.add(`${prefix}{}`);
-    const lineBreak = this.#lineBreak(depth + 1);
-    const colon = this.#indent === undefined ? ':' : ': ';
-    let separator = `${prefix}{${lineBreak}`;
+    const { firstKey, nextKey, afterKey, endObject } = this.#punctuation(depth);
+    let separator = prefix + firstKey;
     for (const key of keys) {
-      this.encode(separator + this.#string(key) + colon, values.get(key) as Value, depth + 1);
-      separator = `,${lineBreak}`;
+      this.encode(separator + this.#escaped(key) + afterKey, values.peek(key), depth + 1);
+      separator = nextKey;
     }
-    this.output.add(`${this.#lineBreak(depth)}}`);
+    this.output.add(endObject);
   }
 
   #slice(prefix: string, slice: Slice, depth: number): void {
     if (slice.isNil) return this.output.add(`${prefix}null`);
     if (slice.type.name === BYTES.name) return this.encode(prefix, toBuffer(bytesOf(slice)).toString('base64'), depth);
     if (slice.length === 0) return this.output.add(`${prefix}[]`);
-    const lineBreak = this.#lineBreak(depth + 1);
+    const { firstItem, nextItem, endArray } = this.#punctuation(depth);
     for (let index = 0; index < slice.length; index++) {
-      this.encode(index === 0 ? `${prefix}[${lineBreak}` : `,${lineBreak}`, slice.at(index), depth + 1);
+      this.encode(index === 0 ? prefix + firstItem : nextItem, slice.at(index), depth + 1);
     }
-    this.output.add(`${this.#lineBreak(depth)}]`);
+    this.output.add(endArray);
   }
 }
 

@@ -23,8 +23,10 @@ export const DEFAULT_LIMITS: Limits = {
 
 /** What a list item or dict entry counts as, beside the bytes of its strings. */
 export const ITEM_BYTES = 32;
-/** What an empty list, dict or struct counts as. */
+/** What a list, dict or struct counts as, beside its items. */
 export const CONTAINER_BYTES = 192;
+/** An empty list or dict has no storage yet. */
+export const EMPTY_BYTES = 64;
 
 const STEPS_PER_MILLISECOND = 20_000;
 const STEPS_BETWEEN_CLOCK_READS = 10_000;

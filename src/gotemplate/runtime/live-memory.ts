@@ -10,7 +10,7 @@ const SHORTEST_VIEW = 13;
  * on the way, so that a short one is not counted as short while it holds on to a long one.
  */
 export function measureLive(frames: MaybeValue[][], ceiling: number, budget: Budget): number {
-  const containers = new Set<GoMap | Slice>();
+  const pending: (GoMap | Slice)[] = [];
   let size = 0;
 
   function move(value: Value): Value {
@@ -20,17 +20,20 @@ export function measureLive(frames: MaybeValue[][], ceiling: number, budget: Bud
       budget.step(value.length >> 8);
       return value.length < SHORTEST_VIEW || size > ceiling ? value : ` ${value}`.slice(1);
     }
-    if (value instanceof GoMap || value instanceof Slice) containers.add(value);
+    if ((value instanceof GoMap || value instanceof Slice) && value.counted !== pending) {
+      value.counted = pending;
+      pending.push(value);
+    }
     size += typeof value === 'number' ? 8 : ITEM_BYTES;
     return value;
   }
 
   for (const slots of frames) slots.forEach((value, index) => value !== undefined && (slots[index] = move(value)));
-  for (const container of containers) {
-    if (size > ceiling) break;
+  for (let container; size <= ceiling && (container = pending.pop()); ) {
     size += CONTAINER_BYTES;
     budget.step(4);
     container.relocate(move);
   }
+  pending.length = 0;
   return Math.min(size, ceiling);
 }

@@ -59,7 +59,7 @@ export class Run extends Context {
   constructor(library: Library, limits: Limits, options: ContextOptions | undefined) {
     super(limits, options);
     this.library = library;
-    this.#recountAt = limits.memoryBytes / 4;
+    this.#recountAt = limits.memoryBytes / 2;
   }
 
   get outputLength(): number {

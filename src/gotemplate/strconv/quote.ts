@@ -5,6 +5,8 @@ import { isPrint } from '../values/unicode.ts';
 const ESCAPE_LETTERS = 'abtnvfr';
 const FIRST_ESCAPED_CONTROL = 7;
 const NEEDS_ESCAPE = /[^ !#-[\]-~]/;
+/** Go and JSON escape every other character alike. */
+const UNLIKE_JSON = /[^\t\n\r -~]/;
 
 export function hex(number: number, digits: number): string {
   return number.toString(16).padStart(digits, '0');
@@ -23,6 +25,7 @@ function escapeRune(rune: number, mark: string, asciiOnly: boolean): string {
 /** Go's `%q`, or `%+q` with `asciiOnly`. */
 export function quote(bytes: string, asciiOnly = false): string {
   if (!NEEDS_ESCAPE.test(bytes)) return `"${bytes}"`;
+  if (!UNLIKE_JSON.test(bytes)) return JSON.stringify(bytes);
   const result = new ByteBuilder();
   let copied = 0;
   for (let index = 0; index < bytes.length;) {

@@ -1,13 +1,12 @@
 // A Go string is bytes. Here it is a JavaScript string with one character, U+0000 to U+00FF, per byte, so that
 // length, slicing and comparison are Go's, and ASCII needs no conversion. "Text" is an ordinary JavaScript string.
+import { Buffer } from 'node:buffer';
 
 export const RUNE_ERROR = 0xfffd;
 export const MAX_RUNE = 0x10ffff;
 
-const NON_ASCII = /[\u0080-\uffff]/;
-
 export function isAscii(string: string): boolean {
-  if (string.length > 12) return !NON_ASCII.test(string);
+  if (string.length > 8) return Buffer.byteLength(string) === string.length;
   for (let index = 0; index < string.length; index++) if (string.charCodeAt(index) > 0x7f) return false;
   return true;
 }
@@ -94,11 +93,16 @@ export function runeCount(bytes: string): number {
 /** Go's strings.Map: a negative result drops the rune. */
 export function mapRunes(bytes: string, change: (rune: number) => number): string {
   const result = new ByteBuilder();
-  for (let index = 0; index < bytes.length; index += runeWidth(bytes, index)) {
-    const rune = change(runeAt(bytes, index));
-    if (rune >= 0) result.add(encodeRune(rune));
+  let copied = 0;
+  for (let index = 0, width; index < bytes.length; index += width) {
+    const rune = runeAt(bytes, index);
+    width = rune < 0x80 ? 1 : runeWidth(bytes, index);
+    const changed = change(rune);
+    if (changed === rune && rune !== RUNE_ERROR) continue;
+    result.add(bytes.slice(copied, index) + (changed < 0 ? '' : encodeRune(changed)));
+    copied = index + width;
   }
-  return result.toString();
+  return result.toString() + bytes.slice(copied);
 }
 
 /** Makes V8 merge the pieces of a concatenated string, as it must before it can match one. */

@@ -1,6 +1,6 @@
 import { FunctionError } from '../errors.ts';
 import type { Budget } from '../runtime/budget.ts';
-import { isAscii, toBytes } from './bytes.ts';
+import { fromBuffer, isAscii, toBytes } from './bytes.ts';
 import { DICT, type GoType } from './types.ts';
 import { Float, intOf, Slice, type Value } from './value.ts';
 
@@ -9,8 +9,18 @@ export type WholeNumbers = 'int64' | 'int' | 'float64';
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
+interface Child {
+  readonly key: string;
+  readonly value: Value;
+  readonly count: number;
+  readonly next: Child | undefined;
+}
+
 /** Past this many remembered children, a linear search loses to converting the whole object. */
 const MAX_CHILDREN = 8;
+
+/** Shared by empty maps until their first write, since most `dict` calls only supply a default. */
+const NO_ENTRIES = new Map<string, Value>();
 
 /**
  * A map with string keys. One made from plain JSON reads through to that object and converts only what is asked
@@ -18,14 +28,16 @@ const MAX_CHILDREN = 8;
  */
 export class GoMap {
   readonly type: GoType;
+  /** The last count of live memory that reached it. */
+  counted: object | undefined;
   #entries: Map<string, Value> | undefined;
   #json: JsonObject | undefined;
   #numbers: WholeNumbers = 'int64';
-  /** Keys alternating with the maps and slices handed out, so that a write to one is seen by the next read. */
-  #children: Value[] | undefined;
+  /** The maps and slices handed out, so that a write to one is seen by the next read. */
+  #children: Child | undefined;
 
   /** `null` makes a nil map. */
-  constructor(entries: Map<string, Value> | null = new Map(), type: GoType = DICT) {
+  constructor(entries: Map<string, Value> | null = NO_ENTRIES, type: GoType = DICT) {
     this.type = type;
     this.#entries = entries ?? undefined;
   }
@@ -53,13 +65,19 @@ export class GoMap {
 
   /** Replaces each key and value with an equal one. It skips the caller's JSON, which is not the render's memory. */
   relocate(move: (item: Value) => Value): void {
-    if (this.#json !== undefined && this.#numbers !== 'float64') this.#children?.forEach((child) => move(child));
-    else if (!this.isNil)
-      this.#entries = new Map(Array.from(this.entries(), ([key, value]) => [move(key) as string, move(value)]));
+    if (this.#json !== undefined && this.#numbers !== 'float64') {
+      for (let child = this.#children; child; child = child.next) move(child.value);
+    } else if (!this.isEmpty) {
+      const moved = new Map<string, Value>();
+      this.entries().forEach((value, key) => moved.set(move(key) as string, move(value)));
+      this.#entries = moved;
+    }
   }
 
   get(key: string): Value | undefined {
-    return this.#json === undefined || isAscii(key) ? this.getAscii(key) : this.entries().get(key);
+    if (this.#json === undefined) return this.#entries?.get(key);
+    // A key outside ASCII is spelled differently as bytes, so a hit on one would be wrong too.
+    return isAscii(key) ? this.getAscii(key) : this.entries().get(key);
   }
 
   /** `get` for a key known to be ASCII. */
@@ -74,12 +92,19 @@ export class GoMap {
     return this.#child(key) ?? this.#adopt(key, raw);
   }
 
+  /** The value of one of `sortedKeys`, for a caller that will neither change nor keep it. */
+  peek(key: string): Value {
+    if (this.#json === undefined) return this.#entries?.get(key) as Value;
+    return this.#convert(key, this.#json[key]);
+  }
+
   has(key: string): boolean {
     return this.get(key) !== undefined;
   }
 
   set(key: string, value: Value): void {
     if (this.isNil) throw new FunctionError('assignment to entry in nil map');
+    if (this.#entries === NO_ENTRIES) this.#entries = new Map();
     (this.entries() as Map<string, Value>).set(key, value);
   }
 
@@ -90,13 +115,13 @@ export class GoMap {
   /** In no particular order. */
   entries(): ReadonlyMap<string, Value> {
     const json = this.#json;
-    if (json === undefined) return this.#entries ?? new Map();
+    if (json === undefined) return this.#entries ?? NO_ENTRIES;
     const entries = new Map<string, Value>();
     for (const text of Object.keys(json)) {
       const raw = json[text];
       if (raw === undefined) continue;
       const key = toBytes(text);
-      entries.set(key, (typeof raw === 'object' ? this.#child(key) : undefined) ?? fromPlain(raw, this.#numbers));
+      entries.set(key, this.#convert(key, raw));
     }
     this.#json = this.#children = undefined;
     return (this.#entries = entries);
@@ -104,24 +129,36 @@ export class GoMap {
 
   /** A new array, in byte order. */
   sortedKeys(budget?: Budget): string[] {
-    return sortStrings([...this.entries().keys()], budget);
+    return sortStrings(this.#plainKeys() ?? [...this.entries().keys()], budget);
+  }
+
+  /** The keys of the JSON, if they can be used as they are. */
+  #plainKeys(): string[] | undefined {
+    const json = this.#json;
+    if (json === undefined) return undefined;
+    const keys = [];
+    for (const key in json) {
+      if (json[key] === undefined || !isAscii(key)) return undefined;
+      keys.push(key);
+    }
+    return keys;
+  }
+
+  #convert(key: string, raw: unknown): Value {
+    return (typeof raw === 'object' ? this.#child(key) : undefined) ?? fromPlain(raw, this.#numbers);
   }
 
   #child(key: string): Value | undefined {
-    const children = this.#children;
-    if (children === undefined) return undefined;
-    for (let index = 0; index < children.length; index += 2) {
-      if (children[index] === key) return children[index + 1];
-    }
+    for (let child = this.#children; child; child = child.next) if (child.key === key) return child.value;
     return undefined;
   }
 
   #adopt(key: string, raw: object): Value | undefined {
-    if (this.#children !== undefined && this.#children.length >= 2 * MAX_CHILDREN) return this.entries().get(key);
-    const child = fromPlain(raw, this.#numbers);
-    if (this.#children === undefined) this.#children = [key, child];
-    else this.#children.push(key, child);
-    return child;
+    const count = (this.#children?.count ?? 0) + 1;
+    if (count > MAX_CHILDREN) return this.entries().get(key);
+    const value = fromPlain(raw, this.#numbers);
+    this.#children = { key, value, count, next: this.#children };
+    return value;
   }
 }
 
@@ -141,12 +178,12 @@ export function sortStrings(strings: string[], budget?: Budget): string[] {
   return strings;
 }
 
-/** The Go value of plain JSON, which may hold bigints. Maps are converted as they are read. */
+/** The Go value of plain JSON, which may hold bigints, and Uint8Arrays for strings that are not text. Maps are converted as they are read. */
 export function fromPlain(json: unknown, numbers: WholeNumbers = 'int64'): Value {
   if (typeof json === 'string') return toBytes(json);
   if (typeof json === 'object' && json !== null) {
-    if (!Array.isArray(json)) return GoMap.over(json as JsonObject, numbers);
-    return new Slice(json.map((item) => fromPlain(item, numbers)));
+    if (Array.isArray(json)) return new Slice(json.map((item) => fromPlain(item, numbers)));
+    return ArrayBuffer.isView(json) ? fromBuffer(json as Uint8Array) : GoMap.over(json as JsonObject, numbers);
   }
   if (typeof json === 'boolean') return json;
   if (typeof json === 'number' || typeof json === 'bigint') return fromNumber(json, numbers);
@@ -157,5 +194,6 @@ function fromNumber(number: number | bigint, numbers: WholeNumbers): Value {
   if (numbers === 'float64' || (typeof number === 'number' && !Number.isInteger(number)))
     return new Float(Number(number));
   if (number >= 2 ** 63 || number < -(2 ** 63)) return new Float(Number(number));
+  if (numbers === 'int' && Number.isSafeInteger(number)) return Number(number) || 0;
   return numbers === 'int' ? intOf(BigInt(number)) : BigInt(number);
 }

@@ -57,6 +57,8 @@ export class Slice {
   readonly type: GoType;
   readonly length: number;
   readonly isNil: boolean;
+  /** The last count of live memory that reached it. */
+  counted: object | undefined;
   #buffer: Value[];
   #ownsBuffer = false;
 

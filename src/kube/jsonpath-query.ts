@@ -38,6 +38,8 @@ function goTypeOf(value: unknown): string {
   if (isMapping(value)) return 'map[string]interface {}';
   if (typeof value === 'string') return 'string';
   if (typeof value === 'boolean') return 'bool';
+  // Data holds a bigint only past 2^53, so a smaller one is a literal.
+  if (typeof value === 'bigint' && Number.isSafeInteger(Number(value))) return 'int';
   return typeof comparable(value) === 'bigint' ? 'int64' : 'float64';
 }
 

@@ -1,6 +1,7 @@
 // Compares Tenon with Go on generated arguments for the functions that have a small language of their own, and for
-// Sprout. After a build: node test/reference/fuzz-functions.mjs [cases per family] [seed] [family]
-import { compile } from 'tenon-operator/gotemplate';
+// Sprout. npm run fuzz:functions -- [cases per family] [seed] [family]
+import { findFunction } from '../../src/gotemplate/functions/dialect.ts';
+import { compile, functionNames } from '../../src/gotemplate/index.ts';
 import { askGo } from './client.mjs';
 
 const [count = 5000, seed = 1] = process.argv.slice(2, 4).map(Number);
@@ -59,13 +60,57 @@ const value = (depth = 2) => (depth > 0 ? pick([scalar, scalar, list, dict]) : s
 const usually = (make) => () => (below(6) ? make() : value());
 const call = (names, ...parameters) => `${oneOf(names)} ${parameters.map((make) => make()).join(' ')}`;
 const several = (make) => () => some(3, make).join(' ');
+const showing = (pipeline) => `{{ $result := ${pipeline} }}{{ printf "%T %v" $result $result }}`;
 /** A family that makes one of these calls and shows the result with its type. */
 const calls =
   (...signatures) =>
   () =>
-    `{{ $result := ${call(...pick(signatures))} }}{{ printf "%T %v" $result $result }}`;
+    showing(call(...pick(signatures)));
+
+const word = () =>
+  quoted(
+    oneOf(
+      'dns¦6ba7b810-9dad-11d1-80b4-00c04fd430c8¦{017f22e2-79b0-7cc3-98c4-dc0c0c07398f}¦YQ==¦YQ=¦ME======¦{"a":[1,2.5]}¦a: [1]¦1.2.3-a¦10.0.0.0/30¦::1¦2006-01-02¦2024-02-29¦90m¦Asia/Tokyo¦(?P<n>a)|b¦a/b.c¦ǆß',
+    ),
+  );
+const time = () => `(toLocalDate "2006-01-02 15" ${zone()} "${1900 + below(300)}-0${1 + below(9)}-11 02")`;
+const exotic = () =>
+  oneOf(
+    '.missing¦(toDuration "90m")¦(semver "1.2.3")¦(parseIP "::1")¦(parseMAC "00:1a:2b:3c:4d:5e")¦(splitList "," "b,a")¦(split "," "a,b")¦(until 3)¦(toUint64 7)¦(ipVersion "::1")¦(regexFindAll "x" "" -1)¦"\\xff"',
+  );
+const anything = () => pick([value, value, list, text, word, exotic, time])();
+const BY_TYPE = {
+  string: () => pick([text, word, key])(),
+  int: small,
+  bool: () => oneOf('true¦false'),
+  float64: () => oneOf('0.5¦2¦-1.5'),
+  'map[string]interface {}': dict,
+  'time.Time': time,
+  'net.IP': () => `(parseIP ${quoted(address())})`,
+};
+/** Their results depend on chance, the clock or the order of a Go map, or they are too slow. Vectors cover them. */
+const UNREPEATABLE =
+  /^(?:rand|gen|uuidv[47]|shuffle|now|ago|dateAgo|date$|date_?[iI]n_?[zZ]one|htmlDate|durationRound|keys|values|bcrypt|htpasswd|derivePassword|encryptAES)/;
+const LANGUAGE = /^(?:and|or|not|eq|ne|[lg][te]|len|index|call|print|printf|println|html|js|urlquery|include|tpl)$/;
+/** Beside Sprout, Go links these to a newer spf13/cast than Sprig's own. Tenon keeps Sprig's meaning. */
+const RELINKED = /^(?:int|int64|float64|biggest)$/;
+const repeatable = functionNames('sprout').filter((name) =>
+  [UNREPEATABLE, LANGUAGE, RELINKED].every((excluded) => !excluded.test(name)),
+);
+
+/** Any function, mostly with the types that it asks for. */
+function anyCall() {
+  const name = pick(repeatable);
+  const { parameters, rest } = findFunction('sprout', name);
+  const types = [...parameters, ...(rest ? some(3, () => rest) : [])];
+  const args = types.map((type) => ((below(10) && BY_TYPE[type.name]) || anything)());
+  // Go has no budget, and would try to count that far.
+  const bounded = args.map((arg, index) => (types[index].name === 'int' && arg === '1e15' ? 9 : arg));
+  return showing(`${name} ${bounded.join(' ')}`);
+}
 
 const FAMILIES = {
+  everyFunction: anyCall,
   regex: () => {
     const literal = quoted(pattern());
     const replacement = quoted(soup('$1¦$2¦${1}¦$0¦$¦{¦}¦x¦-', 4));
@@ -121,6 +166,21 @@ const FAMILIES = {
   ),
 };
 
+/** The differences that docs/functions.md lists. */
+function isKept({ template, go }) {
+  const readsPastEnd = /\0\.\.\.$/.test(go.output) || /out of range .* with capacity/.test(go.error);
+  return (
+    (template.includes('ellipsisBoth') && readsPastEnd) ||
+    /eepCopy \(semver/.test(template) ||
+    template.includes('fromUnix 1e19')
+  );
+}
+
+function oneForEachFunction(differences) {
+  const names = differences.map(({ template }) => /[a-z]\w+(?= )/.exec(template.replace('$result', ''))?.[0]);
+  return differences.filter((_, index) => names.indexOf(names[index]) === index);
+}
+
 function askTenon({ template, data }) {
   try {
     return { output: compile(template, { name: 'template', functions: 'sprout', missingKey: 'default' }).render(data) };
@@ -142,10 +202,11 @@ for (const [family, generate] of Object.entries(FAMILIES)) {
   const differences = requests
     .map((request, index) => ({ template: request.template, go: answers[index], tenon: askTenon(request) }))
     .filter(({ go, tenon }) => go.output !== tenon.output || go.error !== tenon.error)
+    .filter((difference) => !isKept(difference))
     .sort((left, right) => left.template.length - right.template.length);
   const failures = answers.filter((answer) => 'error' in answer).length;
   console.log(`${family}: ${differences.length} of ${count} differ (${failures} are errors in Go)`);
-  for (const { template, go, tenon } of differences.slice(0, 6)) {
+  for (const { template, go, tenon } of oneForEachFunction(differences)) {
     console.log(`  ${template}\n    go:    ${quoted(go)}\n    tenon: ${quoted(tenon)}`);
   }
   if (differences.length > 0) process.exitCode = 1;

@@ -6,7 +6,6 @@ import { ByteBuilder, flatten, runeAt, runeWidth, toBuffer } from '../values/byt
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
 import { bytesOf, isExported } from '../values/reflect.ts';
-import { BYTES } from '../values/types.ts';
 import { Float, Pointer, Scalar, Slice, Struct, type Value } from '../values/value.ts';
 
 export interface JsonOptions {
@@ -145,7 +144,7 @@ class Encoder {
 
   #slice(prefix: string, slice: Slice, depth: number): void {
     if (slice.isNil) return this.output.add(`${prefix}null`);
-    if (slice.type.name === BYTES.name) return this.encode(prefix, toBuffer(bytesOf(slice)).toString('base64'), depth);
+    if (slice.type.elem?.kind === 'uint8') return this.encode(prefix, toBuffer(bytesOf(slice)).toString('base64'), depth);
     if (slice.length === 0) return this.output.add(`${prefix}[]`);
     const { firstItem, nextItem, endArray } = this.#punctuation(depth);
     for (let index = 0; index < slice.length; index++) {

@@ -1,9 +1,5 @@
-import type * as Re2 from 're2js';
-import { FunctionError } from '../errors.ts';
-import { lazyModule } from '../lazy.ts';
-import { runeWidth, toBytes, toText } from '../values/bytes.ts';
-
-const re2 = lazyModule<typeof Re2>('re2js');
+import type { Budget } from '../runtime/budget.ts';
+import { parsePattern } from './pattern.ts';
 
 /** The operation codes of re2js, which are those of Go's `regexp/syntax`. */
 const RE2 = { alt: 1, altMatch: 2, capture: 3, emptyWidth: 4, match: 6, nop: 7, rune: 8, any: 10, anyButNewline: 11 };
@@ -38,45 +34,6 @@ export interface Program {
 }
 
 export const BEGIN_TEXT = 4;
-export const MAX_INSTRUCTIONS = 20_000;
-const UNICODE_CLASS_WEIGHT = 50;
-
-const TOKEN = /\\Q[^]*?(?:\\E|$)|\\[pPx]\{[^}]*\}?|\\[^]|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\[^]|[^\]])*\]?|\{\d+,?\d*\}|[^]/g;
-
-/** About how many instructions a pattern compiles to. Nested counts multiply, so this is known before compiling. */
-export function estimateSize(pattern: string): number {
-  if (pattern.length > MAX_INSTRUCTIONS) return pattern.length;
-  const groupStarts: number[] = [];
-  let total = 0;
-  let last = 0;
-  for (const [token] of pattern.matchAll(TOKEN)) {
-    if (token === '(') groupStarts.push(total++);
-    else if (token === ')') last = ++total - (groupStarts.pop() ?? 0);
-    else if (/^\{\d/.test(token)) {
-      const count = Math.max(...token.slice(1, -1).split(',').map(Number));
-      // A count over 1000, alone or nested, is a syntax error, which the parser reports without expanding it.
-      if (count > 1 && count <= 1000) total += (last + 1) * (count - 1);
-      if (count > 1 && count <= 1000) last = (last + 1) * count;
-    } else total += last = token.startsWith('\\Q') ? token.length : 1;
-  }
-  return total + (pattern.match(/\\p|\(\?\w*i/gi)?.length ?? 0) * UNICODE_CLASS_WEIGHT;
-}
-
-const syntaxError = (problem: string, where: string) =>
-  new FunctionError(`error parsing regexp: ${problem}: \`${where}\``);
-
-function parse(pattern: string): Re2.RE2JS {
-  if (estimateSize(pattern) > MAX_INSTRUCTIONS) throw syntaxError('expression too large', pattern);
-  for (let index = 0; index < pattern.length; index += runeWidth(pattern, index)) {
-    const invalid = pattern.charCodeAt(index) > 127 && runeWidth(pattern, index) === 1;
-    if (invalid) throw syntaxError('invalid UTF-8', pattern.slice(index));
-  }
-  try {
-    return re2().RE2JS.compile(toText(pattern));
-  } catch (error) {
-    throw error instanceof re2().RE2JSException ? new FunctionError(toBytes(error.message)) : error;
-  }
-}
 
 function operationOf(instructions: readonly Re2Instruction[], index: number, { op, out }: Re2Instruction): number {
   if (op === RE2.alt || op === RE2.altMatch) {
@@ -104,8 +61,8 @@ function firstCharacters(program: Pick<Program, 'start' | 'ops' | 'next' | 'argu
   return possible;
 }
 
-export function compileProgram(pattern: string): Program {
-  const parsed = parse(pattern);
+export function compileProgram(pattern: string, budget: Budget): Program {
+  const parsed = parsePattern(pattern, budget);
   const { inst: instructions, start } = parsed.re2().prog as { inst: Re2Instruction[]; start: number };
   const accepts = (at: number, rune: number): boolean => {
     const instruction = instructions[at];

@@ -3,22 +3,13 @@ import { memoize } from '../memoize.ts';
 import { Budget } from '../runtime/budget.ts';
 import { ByteBuilder, runeAt, runeWidth, toBytes, toText } from '../values/bytes.ts';
 import { isDigit, isLetter } from '../values/unicode.ts';
-import { compileProgram, estimateSize, MAX_INSTRUCTIONS, type Program } from './program.ts';
+import { compileProgram, type Program } from './program.ts';
 import { Search } from './search.ts';
 
 const LARGEST_CACHED_PROGRAM = 1000;
-const STEPS_TO_COMPILE = 1000;
-const STEPS_TO_COMPILE_AN_INSTRUCTION = 40;
 
 /** The program of a pattern, which like every string here is bytes. */
-export const programFor = memoize(
-  (pattern: string, budget: Budget): Program => {
-    const size = Math.min(estimateSize(pattern), MAX_INSTRUCTIONS);
-    budget.step(STEPS_TO_COMPILE + size * STEPS_TO_COMPILE_AN_INSTRUCTION);
-    return compileProgram(pattern);
-  },
-  (program) => program.ops.length <= LARGEST_CACHED_PROGRAM,
-);
+export const programFor = memoize(compileProgram, (program) => program.ops.length <= LARGEST_CACHED_PROGRAM);
 
 export interface Regex {
   /** Whether the pattern matches anywhere in the text. */

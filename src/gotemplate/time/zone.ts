@@ -27,6 +27,14 @@ export const LOCAL = fixedZone('UTC', 0);
 // Intl has the offsets but not the abbreviations, and the host may have no zone files.
 const zoneDatabase = lazyModule<typeof moment>('moment-timezone');
 
+const CALENDAR_CYCLE = 146_097 * 86_400;
+const LAST_CYCLE_START = Date.UTC(2099, 0) / 1000;
+
+/** The library lists changes up to 2499. Dates and weekdays, and so the yearly rules, repeat every 400 years. */
+function withinRules(seconds: number): number {
+  return seconds < LAST_CYCLE_START ? seconds : LAST_CYCLE_START + ((seconds - LAST_CYCLE_START) % CALENDAR_CYCLE);
+}
+
 /** Go's `time.LoadLocation`. */
 export function loadZone(name: string): Zone {
   if (name === '' || name === 'UTC') return UTC;
@@ -40,7 +48,10 @@ export function loadZone(name: string): Zone {
     abbreviation: rules.abbrs[index] ?? '',
     offset: 0 - Math.round((rules.offsets[index] ?? 0) * 60),
   });
-  const periodAt = (seconds: number) => period(rules.untils.findIndex((until) => seconds * 1000 < until));
+  const periodAt = (seconds: number) => {
+    const milliseconds = withinRules(seconds) * 1000;
+    return period(rules.untils.findIndex((until) => milliseconds < until));
+  };
   return {
     name,
     periodAt,

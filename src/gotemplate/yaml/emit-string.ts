@@ -11,6 +11,8 @@ export interface Placement {
   width: number;
   /** What a literal block that starts with white space states as its indentation. */
   indentHint: number;
+  /** go-yaml 3 writes a tab in a literal block, where 2 quotes the string. */
+  tabsInBlocks?: boolean;
 }
 
 export const LINE_BREAK = /[\n\r\x85\u2028\u2029]/;
@@ -29,8 +31,10 @@ export function readsAsOtherType(text: string): boolean {
 
 /** A literal block ends in its own line break, unless the string has none at its end. */
 export function formatString(text: string, place: Placement): string {
-  if (NEEDS_ESCAPES.test(text)) return doubleQuoted(text, place);
-  if (text.includes('\n')) return text.endsWith(' ') ? doubleQuoted(text, place) : literal(text, place);
+  const isBlock = text.includes('\n');
+  const checked = isBlock && place.tabsInBlocks ? text.replaceAll('\t', '_') : text;
+  if (NEEDS_ESCAPES.test(checked)) return doubleQuoted(text, place);
+  if (isBlock) return text.endsWith(' ') ? doubleQuoted(text, place) : literal(text, place);
   if (readsAsOtherType(text) || /[\u2028\u2029] /.test(text)) return doubleQuoted(text, place);
   if (!NOT_PLAIN.test(text)) return foldLine(text, place.column, place, false);
   return `'${text

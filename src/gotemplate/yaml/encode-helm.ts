@@ -4,7 +4,6 @@ import { encodeJson } from '../json/encode.ts';
 import type { Budget } from '../runtime/budget.ts';
 import { isAscii, toBytes, toText } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
-import { BYTES } from '../values/types.ts';
 import { Float, Slice, type Value } from '../values/value.ts';
 import { construct, type YamlValue } from './construct.ts';
 import { DecodeBudget } from './decode-budget.ts';
@@ -32,7 +31,7 @@ const WITHOUT_TRIP: Dialect = {
   ...KUBERNETES_STYLE,
   describe(value) {
     if (value instanceof Float && Number.isFinite(value.value)) return describeFloat(value);
-    const isCollection = value instanceof GoMap || (value instanceof Slice && value.type.name !== BYTES.name);
+    const isCollection = value instanceof GoMap || (value instanceof Slice && value.type.elem?.kind !== 'uint8');
     if (!isCollection || value.type.toJson) throw NEEDS_TRIP;
     return value.isNil ? null : value;
   },

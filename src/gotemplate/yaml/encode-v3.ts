@@ -24,6 +24,7 @@ function describeStruct(struct: Struct): Emittable | Value {
 
 export function encodeAsV3(value: Value, indent: number, budget: Budget): string {
   function describe(item: object): Emittable | Value {
+    if (item instanceof Slice && item.type.toJson) return item.type.toJson(item as never);
     if (item instanceof GoMap || item instanceof Slice) return item;
     if (item instanceof Float) return new Verbatim(yamlFloat(item.value));
     if (item instanceof Scalar) return item.type.name === 'time.Duration' ? formatV(item, budget) : item.value;

@@ -37,12 +37,12 @@ export class TokenStream {
   readonly #indents: number[] = [];
   /** One for the block context, then one for each open flow collection. */
   readonly #candidates: (KeyCandidate | undefined)[] = [undefined];
+  /** At the same levels: the bracket that opened the collection, until a candidate appears directly inside. */
+  readonly #bareBrackets: (Token | undefined)[] = [];
   readonly #budget: DecodeBudget;
   #scanned = 0;
   #indent = -1;
   #keyAllowed = true;
-  /** The bracket that opened the current flow collection, until a candidate appears inside. */
-  #emptyFlow: Token | undefined;
 
   constructor(text: string, budget: DecodeBudget) {
     this.#budget = budget;
@@ -111,7 +111,7 @@ export class TokenStream {
       const required = !this.#inFlow && column === this.#indent;
       this.#dropCandidate();
       this.#candidates[this.#candidates.length - 1] = { token, column, required, awaited: true };
-      this.#emptyFlow = undefined;
+      this.#bareBrackets[this.#candidates.length - 1] = undefined;
     }
     this.#keyAllowed = false;
     return token;
@@ -213,7 +213,7 @@ export class TokenStream {
   }
 
   #openFlow(bracket: '[' | '{'): void {
-    this.#emptyFlow = this.#emitCandidate(bracket);
+    this.#bareBrackets[this.#candidates.length] = this.#emitCandidate(bracket);
     if (this.#candidates.push(undefined) > MAX_DEPTH) throw depthError(this.#cursor.line + 1);
     this.#cursor.offset++;
     this.#keyAllowed = true;
@@ -221,10 +221,11 @@ export class TokenStream {
 
   #closeFlow(bracket: ']' | '}'): void {
     this.#emitIndicator(bracket, false);
-    if (this.#inFlow) this.#candidates.pop();
-    // go-yaml does not wait to see whether an empty `[]` or `{}` is a key.
+    if (!this.#inFlow) return;
+    this.#candidates.pop();
+    // go-yaml does not wait to see whether a collection without candidates, such as `{}`, is a key.
     const outer = this.#candidates.at(-1);
-    if (outer && outer.token === this.#emptyFlow) outer.awaited = false;
+    if (outer && outer.token === this.#bareBrackets[this.#candidates.length]) outer.awaited = false;
   }
 
   #scanEntry(indicator: '-' | '?' | ':', block: 'sequence' | 'mapping', description: string): void {

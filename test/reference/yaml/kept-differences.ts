@@ -18,8 +18,7 @@ function inJsonPath({ text, data }, goAnswer) {
   );
   if (misplacedWord || count('range') !== count('end')) return true;
   // Go runs the body of an empty range on nil.
-  if (count('range') > 0 && goAnswer.error)
-    return /^panic|is not found|cannot be filtered|identifier/.test(goAnswer.error);
+  if (count('range') > 0 && /^panic|is not found|cannot be filtered|identifier/.test(goAnswer.error)) return true;
 
   const mayBeEmpty = (step) =>
     JSON.stringify(data).includes('[]') || /"(from|to)":[^}]*"isIndex":false/.test(JSON.stringify(step));
@@ -32,6 +31,8 @@ function inJsonPath({ text, data }, goAnswer) {
 
 export function isKeptDifference(request, goAnswer, got) {
   if (request.op === 'jsonpath') return inJsonPath(request, goAnswer);
+  // Go fails on a last line of under four bytes after one JSON object.
+  if (request.op === 'manifests' && goAnswer.error && /^\s*\{[^]*\}\s*[^]{1,3}$/.test(request.text)) return true;
   // Go checks for control characters 512 bytes at a time, so it may stop before it reaches one.
   return /control characters/.test(stringifyJson(got)) && Buffer.byteLength(request.text ?? request.data.value) > 500;
 }

@@ -4,7 +4,7 @@ import { Scalar, typeName, type Value } from '../../values/value.ts';
 import { zeroOf } from '../../values/zero.ts';
 import { define, variadic, type GoFunction } from '../define.ts';
 
-const PANIC = /^(?:runtime error: |reflect[.:])/;
+const PANIC = /^(?:runtime error: |reflect[.:]|hash of unhashable )/;
 
 function argumentOf(value: Value, type: GoType, isRest: boolean): unknown {
   if (type === ANY) return value;

@@ -17,6 +17,7 @@ export interface ControlPlaneOptions extends ProgramOptions {
   /** For kube-controller-manager; with none, it is not started. */
   controllers?: string[];
   apiServerFlags?: Record<string, string>;
+  etcdFlags?: Record<string, string>;
   /** Runs before the controllers start. The garbage collector is slow to learn of kinds that are added later. */
   prepare?: (plane: ControlPlane) => Promise<void>;
   keepFiles?: boolean;
@@ -109,6 +110,7 @@ async function configure(workspace: Workspace, programs: Programs, options: Cont
     'listen-peer-urls': peerUrl,
     'initial-advertise-peer-urls': peerUrl,
     'initial-cluster': `default=${peerUrl}`,
+    ...options.etcdFlags,
   };
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'prime256v1' });
   const signingKey = write('service-accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }));

@@ -1,0 +1,114 @@
+// The same fan-out by each peer and then by Tenon, one at a time, on one API server.
+import { networkInterfaces } from 'node:os';
+import { Server } from '../../../src/sandbox/workspace.ts';
+import { FanOut } from '../fleet.ts';
+import { CONFIG_MAP, CRD, FLEET, MANAGED_RESOURCE, namespace } from '../manifests.ts';
+import { measure, settle, until } from '../measure.ts';
+import { PEERS } from './definitions.ts';
+
+/** Throws before anything starts. `peers` and `crds` map a peer's name to a path. */
+export function checkPeers({ peer: programs, crds }) {
+  const exposed = Object.values(networkInterfaces())
+    .flat()
+    .some(({ internal }) => !internal);
+  for (const name of Object.keys(programs)) {
+    if (!Object.hasOwn(PEERS, name))
+      throw new Error(`there is no peer ${name}; choose from ${Object.keys(PEERS).join(', ')}`);
+    if (!crds[name]) throw new Error(`give the folder of ${name}'s CRDs with --crds ${name}=PATH`);
+    if (PEERS[name].listensEverywhere && exposed) {
+      throw new Error(
+        `${name} listens on every interface and has no flag against it, so run in a network that has only loopback:\n` +
+          `  unshare --map-root-user --net sh -c 'ip link set lo up && npm run bench -- …'`,
+      );
+    }
+  }
+}
+
+export async function* peersScenario(rig) {
+  const floor = FanOut.byFloor(rig);
+  yield { name: 'Bare client', steps: await contest(rig, rig.floor, floor) };
+  await rig.clear(floor.id, CONFIG_MAP);
+
+  for (const name of Object.keys(rig.options.peer)) yield* runPeer(rig, name);
+
+  await rig.startTenon();
+  const tenon = FanOut.byTenon(rig);
+  yield { name: 'Tenon', steps: await contest(rig, rig.tenon, tenon) };
+  await rig.tenon.stop();
+  await tenon.dropAdded();
+  await rig.clear(tenon.id, MANAGED_RESOURCE, CONFIG_MAP);
+}
+
+/** Stops at the first step that the cap cuts short: the next would only measure that one's backlog. */
+async function contest(rig, actor, fanOut, capMs) {
+  const steps = {
+    fill: () => fanOut.rollOut('first'),
+    edit: () => fanOut.rollOut('second'),
+    newNamespace: () => fanOut.addNamespaces(),
+  };
+  const results = {};
+  for (const [step, run] of Object.entries(steps)) {
+    const result = (results[step] = await measure(rig, actor, run, capMs));
+    if (result.reached < result.wanted) break;
+  }
+  return results;
+}
+
+/** A peer has the cluster to itself, with its own CRDs and none of Tenon's policies or webhooks. */
+async function* runPeer(rig, name) {
+  const { plane, client, options } = rig;
+  const peer = PEERS[name];
+  const capMs = options.cap * 1000;
+  const kubeconfig = plane.writeKubeconfig(name, await rig.adminToken(name));
+  await plane.kubectl(['apply', '--server-side', '--recursive', `--filename=${options.crds[name]}`]);
+  await plane.kubectl(['wait', 'crd', '--all', '--for=condition=Established']);
+
+  for (const [setting, flags] of Object.entries(peer.settings)) {
+    const command = {
+      program: options.peer[name],
+      args: [...peer.args, ...(peer.certificate?.(plane.workspace.directory) ?? []), ...flags],
+      env: { ...plane.env, KUBECONFIG: kubeconfig, ...peer.env?.(name) },
+    };
+    const hasStarted = async () => rig.audit.take(name).length > 0;
+    const server = Object.assign(new Server(plane.workspace, `${name}-${setting}`, command, hasStarted), {
+      account: name,
+    });
+    let fanOut;
+    try {
+      rig.audit.take(name);
+      await server.start();
+      const prepared = await peer.prepare?.(rig);
+      await settle(rig, server, capMs);
+      fanOut = new FanOut(rig, {
+        declare: (id, revision) => client.apply(peer.declare(id, revision)),
+        capMs,
+        ...prepared,
+      });
+      yield { name: `${name}, ${setting}`, steps: await contest(rig, server, fanOut, capMs) };
+    } catch (error) {
+      throw server.failure(`failed: ${error.message}`);
+    }
+    await server.kill();
+    await fanOut.dropAdded();
+    await rig.clear(fanOut.id, peer.owner, CONFIG_MAP);
+  }
+
+  await client.applyAll(rig.fleet.map((each) => namespace(each, FLEET)));
+  await removeCrds(rig);
+}
+
+/** kubensync's has the name of one of Tenon's. */
+async function removeCrds(rig) {
+  const { client } = rig;
+  for (const crd of await client.list(CRD, { whole: true })) {
+    const { group, names, versions } = crd.spec;
+    const kind = {
+      apiVersion: `${group}/${versions.find(({ storage }) => storage).name}`,
+      kind: names.kind,
+      plural: names.plural,
+    };
+    await rig.deleteNow(await client.list(kind));
+    await client.delete(crd);
+  }
+  await until('the CRDs to go', async () => (await client.list(CRD)).length === 0);
+}

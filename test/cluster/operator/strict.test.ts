@@ -115,3 +115,17 @@ test('EnforcementActive follows the webhook configuration', async () => {
   expect([readiness.status, await readiness.text()]).toEqual([503, expect.stringContaining('failed calling webhook')]);
   expect((await fetch(`${cluster.operator.httpUrl}/readyz/admission`)).status).toBe(200);
 });
+
+test('works through a Service, as it does in a pod', async () => {
+  await cluster.delete('ValidatingWebhookConfiguration', RELEASE);
+  await cluster.upgrade({}, ['--set-string=webhook.url=']);
+  // With no nodes, only an ExternalName leads anywhere. The API server still expects the Service's name in the certificate.
+  const [externalName, port] = cluster.release.webhookAddress.split(':');
+  const spec = { type: 'ExternalName', externalName, clusterIP: null, clusterIPs: null };
+  await cluster.patch('Service', `${NAMESPACE}/${RELEASE}`, { spec });
+  const { webhooks } = await cluster.get('ValidatingWebhookConfiguration', RELEASE);
+  const toPort = (_, at) => ({ op: 'replace', path: `/webhooks/${at}/clientConfig/service/port`, value: Number(port) });
+  await cluster.patch('ValidatingWebhookConfiguration', RELEASE, webhooks.map(toPort));
+  await cluster.waitForCondition('Template', `${NAMESPACE}/locked`, 'EnforcementActive');
+  await expect(edit(cluster, 'told')).rejects.toThrow(DENIED);
+});

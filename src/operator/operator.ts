@@ -175,7 +175,8 @@ export class Operator {
       try {
         return await request();
       } catch (error) {
-        if (!isStatus(error, 0, 429, 500, 502, 503, 504) || this.#stopping.signal.aborted) throw error;
+        // A 401 passes too, once the kubelet has renewed the token.
+        if (!isStatus(error, 0, 401, 429, 500, 502, 503, 504) || this.#stopping.signal.aborted) throw error;
         this.#options.log.warn({ error: error.message }, 'Waiting for the API server');
         await pause(RETRY_MS, this.#stopping.signal);
       }

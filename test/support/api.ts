@@ -1,14 +1,21 @@
 // Quick in-process access to a test cluster. A kind is a name such as 'ConfigMap', or {apiVersion, kind}.
 // A target is 'namespace/name', or 'name' for a cluster-scoped object or one in `default`.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CORE_SCHEMA, loadAll } from 'js-yaml';
-import { vi } from 'vitest';
 import { Client } from '../../src/kube/client.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import { isStatus } from '../../src/kube/errors.ts';
 
 /** Retries until `check` stops throwing, and returns its result. Returning false is not a failure: assert. */
-export const eventually = (check, { timeout = 30_000, interval = 100 } = {}) =>
-  vi.waitFor(check, { timeout, interval });
+export async function eventually(check, { timeout = 30_000, interval = 100 } = {}) {
+  for (const deadline = Date.now() + timeout; ; await sleep(interval)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
 
 export const conditionOf = (object, type) => object?.status?.conditions?.find((entry) => entry.type === type);
 

@@ -1,7 +1,7 @@
 import { isStatus } from '../../kube/errors.ts';
 import { authorise } from '../authority.ts';
 import { explainWrite } from '../explain.ts';
-import type { Failure } from '../failure.ts';
+import { Failure, Reason } from '../failure.ts';
 import type { Held } from '../held.ts';
 import { FIELD_MANAGER, MARKS_ANNOTATION, OWNER_LABEL, readMarks, STRICT_LABEL } from '../marks.ts';
 import { disposalOf } from '../plan.ts';
@@ -66,7 +66,9 @@ export async function dispose(
       return 'done';
     });
   } catch (error) {
-    return explainWrite(error, held);
+    const failure = explainWrite(error, held);
+    // None of these is a refusal, after which teardown would soon give the object up.
+    return isStatus(error, 401, 409, 500) ? new Failure(Reason.Unavailable, failure.message, { retry: true }) : failure;
   } finally {
     runtime.claims.forgetIfUnused(claim);
   }

@@ -102,7 +102,8 @@ export class Owner {
   unchangedAtStart = false;
   leftovers: Leftover[] = [];
   hold: Hold | undefined;
-  teardown: { waitingFor: string; troubleSince?: number; orphan: boolean; reads?: Reads } | undefined;
+  teardown:
+    { waitingFor: string; troubleSince?: number; refusedSince?: number; orphan: boolean; reads?: Reads } | undefined;
 
   /** Our own latest writes, which the cache may not show yet. */
   written: { resourceVersion: number; status?: Status; annotation?: string } = { resourceVersion: 0 };

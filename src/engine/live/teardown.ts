@@ -68,12 +68,15 @@ export async function tearDown(runtime: Runtime, owner: Owner): Promise<void> {
   }
 }
 
+/** Refusals are timed apart from outages: a server that has just come back refuses everyone for a moment. */
 function outOfPatience(teardown: NonNullable<Owner['teardown']>, failures: Failure[]): boolean {
-  teardown.troubleSince ??= Date.now();
-  const lasted = Date.now() - teardown.troubleSince;
-  const grace = ({ reason }: Failure) =>
-    reason === Reason.Unavailable ? OUTAGE_GRACE_MS : reason === Reason.Refused ? 0 : REFUSAL_GRACE_MS;
-  return failures.every((failure) => lasted >= grace(failure));
+  const now = Date.now();
+  const reasons = failures.map(({ reason }) => reason);
+  teardown.troubleSince ??= now;
+  teardown.refusedSince = reasons.includes(Reason.Unavailable) ? undefined : (teardown.refusedSince ?? now);
+  if (now - teardown.troubleSince >= OUTAGE_GRACE_MS || reasons.every((reason) => reason === Reason.Refused))
+    return true;
+  return now - (teardown.refusedSince ?? now) >= REFUSAL_GRACE_MS;
 }
 
 async function disposeOfAll(runtime: Runtime, owner: Owner): Promise<{ failures: Failure[]; offered: boolean }> {

@@ -28,6 +28,6 @@ await build({
 });
 
 if (process.argv.includes('--types')) {
-  const flags = '--declaration --emitDeclarationOnly --noCheck --incremental false --outDir dist/types';
+  const flags = '--declaration --emitDeclarationOnly --noCheck --stripInternal --incremental false --outDir dist/types';
   run(process.execPath, ['node_modules/typescript/bin/tsc', ...flags.split(' ')]);
 }

@@ -8,6 +8,7 @@ import { peersScenario } from './peers/compare.ts';
 import { Rig } from './rig.ts';
 import { rotationScenario, unrelatedSecretsScenario } from './secrets.ts';
 import { startUpScenario } from './start-up.ts';
+import { takeoverScenario } from './takeover.ts';
 import { tenantsScenario } from './tenants.ts';
 
 /**
@@ -22,6 +23,7 @@ export const SCENARIOS = {
   helm: { run: helmScenario },
   admission: { run: admissionScenario },
   'start-up': { run: startUpScenario, repeats: true },
+  takeover: { run: takeoverScenario },
   tenants: { run: tenantsScenario },
   secrets: { run: unrelatedSecretsScenario },
 };

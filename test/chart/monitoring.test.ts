@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { Metrics } from '../../src/operator/metrics.ts';
 
 const promtool = (args) => spawnSync('promtool', args, { encoding: 'utf8' });
@@ -15,8 +17,21 @@ test.each(['chart/files/alerts.yaml', 'chart/files/dashboard.json', 'docs/operat
   },
 );
 
-test('promtool accepts the alert rules', ({ skip }) => {
+const dashboardAsRules = () => {
+  const { panels } = JSON.parse(readFileSync('chart/files/dashboard.json', 'utf8'));
+  const queries = panels.flatMap(({ targets }) => targets).map(({ expr }) => expr.replaceAll('$__rate_interval', '5m'));
+  const rules = queries.map((expr, index) => ({ record: `query_${index}`, expr }));
+  return JSON.stringify({ groups: [{ name: 'dashboard', rules }] });
+};
+
+test.for([
+  ['the alert rules', () => readFileSync('chart/files/alerts.yaml')],
+  ["the dashboard's queries", dashboardAsRules],
+])('promtool accepts %s', ([, rules], { skip }) => {
   skip(Boolean(promtool(['--version']).error), 'needs promtool on PATH');
-  const { status, stdout, stderr } = promtool(['check', 'rules', 'chart/files/alerts.yaml']);
+  const folder = mkdtempSync(join(tmpdir(), 'tenon-rules-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, 'rules.yaml'), rules());
+  const { status, stdout, stderr } = promtool(['check', 'rules', join(folder, 'rules.yaml')]);
   expect(status, stdout + stderr).toBe(0);
 });

@@ -33,6 +33,7 @@ export class Context extends Budget {
     return this.wantsStandIn() ? 1e12 : Date.now();
   }
 
+  /** @internal Left out of the published types, which must not need @types/node. */
   randomBytes(count: number): Buffer {
     this.reserve(count);
     this.step(60 + (count >> 4));

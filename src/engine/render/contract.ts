@@ -5,7 +5,7 @@ export interface RenderRequest {
   name: string;
   functions: 'sprig' | 'sprout';
   missingKey: 'error' | 'default';
-  /** Plain JSON, never changed. */
+  /** Plain JSON, never changed. A Uint8Array in it is a string of those bytes. */
   data: unknown;
   /** A descriptor that gives `data` its Go types. */
   type?: unknown;

@@ -4,12 +4,11 @@ import { LRUCache } from 'lru-cache';
 import { LimitError, TemplateError } from '../../gotemplate/errors.ts';
 import { compile, type DataType, type Template } from '../../gotemplate/index.ts';
 import { Budget, type Limits } from '../../gotemplate/runtime/budget.ts';
-import { stringifyJson } from '../../kube/json.ts';
 import { ManifestError, splitDocuments } from '../../kube/manifest-stream.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
 import { chargeJson, cutDocuments, decodeError, type Documents } from './documents.ts';
 import { findEscape } from './guard.ts';
-import { weigh } from './json-pieces.ts';
+import { type Binary, jsonPieces, weigh } from './json-pieces.ts';
 
 export interface Output extends Documents {
   /** `indexes` are those of the documents that depend on the clock or on a generated key. */
@@ -20,7 +19,7 @@ const CACHED_SOURCE_CHARACTERS = 2 * 2 ** 20;
 const RAW_OUTPUT_ADVICE =
   'Pass it through quote, or use toYaml or toJson to emit structure. If the text is trusted, annotate the Template or ManagedResource tenon.dev/raw-output: "true"';
 
-const digestOf = (text: string) => createHash('sha256').update(text).digest('hex');
+const digestOf = (content: string | Uint8Array) => createHash('sha256').update(content).digest('hex');
 
 /** Turns what the template or its output is at fault for into a RenderError, and returns anything else as it is. */
 export function toRenderError(error: unknown, confidential = false): unknown {
@@ -105,7 +104,9 @@ export class Executor {
       if (!(toRenderError(error) instanceof RenderError)) throw error;
       // The template rejects the stand-ins, so all of its input has to count.
       budget.step(4 * weigh(data, Infinity));
-      const digest = digestOf(stringifyJson([request.source, data, seed]));
+      const binaries: Binary[] = [];
+      const json = [...jsonPieces([request.source, data, seed], binaries)].join('');
+      const digest = digestOf([json, ...binaries.map(({ bytes }) => digestOf(bytes))].join());
       return { ...documents, volatile: { digest, indexes: [...documents.starts.keys()] } };
     }
   }

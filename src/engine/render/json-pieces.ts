@@ -5,10 +5,18 @@ import { stringifyJson } from '../../kube/json.ts';
 const PIECE_WEIGHT = 10_000;
 const CHARACTERS_PER_WEIGHT = 32;
 
+/** A Uint8Array in the data, which JSON cannot hold. A null stands in its place. */
+export interface Binary {
+  path: string[];
+  bytes: Uint8Array;
+}
+
 /** Stops counting once past `limit`. */
 export function weigh(value: unknown, limit: number): number {
   if (typeof value === 'string') return 1 + value.length / CHARACTERS_PER_WEIGHT;
   if (typeof value !== 'object' || value === null) return 1;
+  // Too heavy to be written with its neighbours, so that jsonPieces reaches it.
+  if (value instanceof Uint8Array) return PIECE_WEIGHT + 1;
   let weight = 1;
   for (const item of Array.isArray(value) ? value : Object.values(value)) {
     weight += weigh(item, limit - weight);
@@ -17,7 +25,12 @@ export function weigh(value: unknown, limit: number): number {
   return weight;
 }
 
-export function* jsonPieces(value: unknown): Generator<string> {
+export function* jsonPieces(value: unknown, binaries: Binary[] = [], path: string[] = []): Generator<string> {
+  if (value instanceof Uint8Array) {
+    // A copy, since a Buffer may be a view of a pool that holds other secrets.
+    binaries.push({ path, bytes: new Uint8Array(value) });
+    return yield 'null';
+  }
   if (typeof value !== 'object' || value === null) return yield stringifyJson(value ?? null);
   const keys = Array.isArray(value) ? undefined : Object.keys(value);
   const items = Array.isArray(value) ? (value as unknown[]) : Object.values(value);
@@ -32,9 +45,21 @@ export function* jsonPieces(value: unknown): Generator<string> {
     if (weight <= PIECE_WEIGHT) piece += stringifyJson(item ?? null);
     if ((pieceWeight += weight) <= PIECE_WEIGHT) continue;
     yield piece;
-    if (weight > PIECE_WEIGHT) yield* jsonPieces(item);
+    if (weight > PIECE_WEIGHT) yield* jsonPieces(item, binaries, [...path, keys?.[index] ?? `${index}`]);
     piece = '';
     pieceWeight = 0;
   }
   yield piece + (keys ? '}' : ']');
+}
+
+/** Puts the bytes back into data that was read from `jsonPieces`. */
+export function withBinaries(data: unknown, binaries: readonly Binary[]): unknown {
+  type Holder = Record<string, unknown>;
+  const root: Holder = { data };
+  for (const { path, bytes } of binaries) {
+    const keys = ['data', ...path];
+    const last = keys.pop()!;
+    keys.reduce((holder, key) => holder[key] as Holder, root)[last] = bytes;
+  }
+  return root.data;
 }

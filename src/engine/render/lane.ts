@@ -4,10 +4,11 @@ import { SliceExpired } from '../../gotemplate/errors.ts';
 import type { Limits } from '../../gotemplate/runtime/budget.ts';
 import { RenderError, type Rendered, type RenderRequest } from './contract.ts';
 import { Executor, type Output, toRenderError } from './execute.ts';
-import { jsonPieces } from './json-pieces.ts';
+import { type Binary, jsonPieces } from './json-pieces.ts';
 import type { MainThread } from './main-thread.ts';
 import { ObjectCache } from './objects.ts';
 import { RenderThread } from './render-thread.ts';
+import type { WorkerTask } from './worker.ts';
 
 /** Parsing cannot be interrupted, so a source too long to parse within the slice is left to the worker. */
 const ALLOWANCES = {
@@ -69,7 +70,7 @@ export class Lane {
 
   async #executeInWorker({ data, ...request }: RenderRequest, owner: string): Promise<Output> {
     const answer = await this.#inLine(async () =>
-      this.#thread.run({ request, pieces: await this.#inBatches(encode(data)) }),
+      this.#thread.run({ request, ...(await this.#inBatches(encode(data))) }),
     );
     // A pause or cold code can expire a slice too, so the worker's time decides.
     if (answer.milliseconds > this.#allowance.sliceMs) this.#heavyOwners.set(owner, true);
@@ -92,12 +93,13 @@ export class Lane {
   }
 }
 
-function* encode(data: unknown): Generator<void, Uint8Array[]> {
+function* encode(data: unknown): Generator<void, Omit<WorkerTask, 'request'>> {
   const encoder = new TextEncoder();
   const pieces: Uint8Array[] = [];
-  for (const piece of jsonPieces(data)) {
+  const binaries: Binary[] = [];
+  for (const piece of jsonPieces(data, binaries)) {
     pieces.push(encoder.encode(piece));
     yield;
   }
-  return pieces;
+  return { pieces, binaries };
 }

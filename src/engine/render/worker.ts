@@ -4,11 +4,13 @@ import type { Limits } from '../../gotemplate/runtime/budget.ts';
 import { parseJson } from '../../kube/json.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
 import { Executor, type Output } from './execute.ts';
+import { type Binary, withBinaries } from './json-pieces.ts';
 
 export interface WorkerTask {
   request: Omit<RenderRequest, 'data'>;
   /** The data as JSON. */
   pieces: Uint8Array[];
+  binaries: Binary[];
 }
 
 /** An error loses its class between threads, so it travels as fields. */
@@ -18,8 +20,8 @@ export type WorkerAnswer = { milliseconds: number } & (
 
 const executor = new Executor(workerData as Limits);
 
-export default function runTask({ request, pieces }: WorkerTask): WorkerAnswer {
-  const data = parseJson(Buffer.concat(pieces).toString());
+export default function runTask({ request, pieces, binaries }: WorkerTask): WorkerAnswer {
+  const data = withBinaries(parseJson(Buffer.concat(pieces).toString()), binaries);
   const start = performance.now();
   try {
     return { output: executor.execute({ ...request, data }), milliseconds: performance.now() - start };

@@ -2,6 +2,7 @@
 import { RAW } from '../functions/define.ts';
 import type { NumberNode, Operand } from '../parse/nodes.ts';
 import type { Run, Slots } from '../runtime/run.ts';
+import { interned } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
 import { ANY, BOOL, DICT, INT, isSigned, isUnsigned, STRING, type GoType } from '../values/types.ts';
 import { Complex, Float, intOf, Pointer, Scalar, typeOf, type MaybeValue, type Value } from '../values/value.ts';
@@ -16,6 +17,8 @@ export interface Input {
   /** Set when the value can be read straight from a slot. */
   readonly slot?: number;
   readonly literal?: Operand;
+  /** It cannot fail or change anything, so it need not be evaluated unless it is used. */
+  readonly isInert?: boolean;
 }
 
 // The quick tests that let the usual value of a parameter through unconverted.
@@ -111,7 +114,7 @@ export function idealConstant({ text, int, float, complex }: NumberNode): Value 
 /** The name that Go gives to what a type needs, and the literal read as that, if it can be. */
 function readLiteral(literal: Operand, type: GoType): [expected: string, constant: unknown] | undefined {
   const number = literal.kind === 'number' ? literal : undefined;
-  if (type.kind === 'string') return ['string', literal.kind === 'string' ? literal.value : undefined];
+  if (type.kind === 'string') return ['string', literal.kind === 'string' ? interned(literal.value) : undefined];
   if (type.kind === 'bool') return ['bool', literal.kind === 'bool' ? literal.text === 'true' : undefined];
   if (type.kind === 'float64') return ['float', number?.float];
   if (isUnsigned(type.kind)) {
@@ -140,7 +143,7 @@ function bindLiteral(unit: Unit, input: Input, literal: Operand & { text: string
 
 export function literalValue(literal: Operand): Value | undefined {
   if (literal.kind === 'number') return idealConstant(literal);
-  if (literal.kind === 'string') return literal.value;
+  if (literal.kind === 'string') return interned(literal.value);
   return literal.kind === 'bool' ? literal.text === 'true' : undefined;
 }
 

@@ -7,6 +7,7 @@ import { GoMap } from '../values/map.ts';
 import type { GoType } from '../values/types.ts';
 import { Slice, type MaybeValue, type Value } from '../values/value.ts';
 import { bind, readAll, type Argument, type Input } from './arguments.ts';
+import { shortcutFor } from './shortcuts.ts';
 import type { ErrorSite, Evaluate, Unit } from './unit.ts';
 
 export interface Call {
@@ -56,32 +57,22 @@ export function compileCall(unit: Unit, callee: GoFunction, call: Call): Evaluat
   if (problem !== undefined) return unit.failing(call.nameSite, problem);
 
   const { parameters, rest, borrows, call: implementation } = callee;
-  const args = inputsOf(call).map((input, index) => bind(unit, input, parameters[index] ?? (rest as GoType)));
+  const inputs = inputsOf(call);
+  const args = inputs.map((input, index) => bind(unit, input, parameters[index] ?? (rest as GoType)));
+  const shortcut = shortcutFor(callee, inputs, args, (run, ...values) => {
+    try {
+      const result = implementation.apply(run, values);
+      return borrows ? result : charged(run, result);
+    } catch (error) {
+      throw unit.positioned(error, call.site, call.name);
+    }
+  });
+  if (shortcut) return shortcut;
+
   const extra = args.splice(parameters.length);
   const [first, second, third] = args as [Argument, Argument, Argument];
-  const finish = (run: Run, result: Value) => (borrows ? result : charged(run, result));
-  const failed = (error: unknown) => unit.positioned(error, call.site, call.name);
-
-  // A closure for each usual shape of call keeps each small enough for V8 to inline the reading of its arguments.
-  if (rest && args.length === 0) {
-    return (run, slots) => {
-      try {
-        return finish(run, implementation.call(run, readAll(extra, run, slots)));
-      } catch (error) {
-        throw failed(error);
-      }
-    };
-  }
-  if (rest && args.length === 1) {
-    return (run, slots) => {
-      try {
-        return finish(run, implementation.call(run, first.read(run, slots), readAll(extra, run, slots)));
-      } catch (error) {
-        throw failed(error);
-      }
-    };
-  }
-  const count = rest ? undefined : args.length;
+  // A variadic function's count is negative.
+  const count = rest ? -1 - args.length : args.length;
   return (run, slots) => {
     try {
       let result;
@@ -89,14 +80,16 @@ export function compileCall(unit: Unit, callee: GoFunction, call: Call): Evaluat
       else if (count === 2) result = implementation.call(run, first.read(run, slots), second.read(run, slots));
       else if (count === 3) {
         result = implementation.call(run, first.read(run, slots), second.read(run, slots), third.read(run, slots));
-      } else {
+      } else if (count === -1) result = implementation.call(run, readAll(extra, run, slots));
+      else if (count === -2) result = implementation.call(run, first.read(run, slots), readAll(extra, run, slots));
+      else {
         const values = readAll(args, run, slots);
         if (rest) values.push(readAll(extra, run, slots));
         result = implementation.apply(run, values);
       }
-      return finish(run, result);
+      return borrows ? result : charged(run, result);
     } catch (error) {
-      throw failed(error);
+      throw unit.positioned(error, call.site, call.name);
     }
   };
 }

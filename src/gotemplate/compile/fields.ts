@@ -3,7 +3,7 @@ import type { GoFunction } from '../functions/define.ts';
 import type { Site } from '../parse/nodes.ts';
 import type { Run, Slots } from '../runtime/run.ts';
 import { quote } from '../strconv/quote.ts';
-import { isAscii } from '../values/bytes.ts';
+import { interned, isAscii } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
 import { fieldPath, isExported, methodOf, type BoundMethod } from '../values/reflect.ts';
 import { ANY, type GoType } from '../values/types.ts';
@@ -65,11 +65,6 @@ function select(unit: Unit, call: Call, receiver: MaybeValue, isBoxed: boolean, 
   if (!isExported(name)) fail(`${name} is an unexported field of struct type ${type}`);
   if (hasArguments(call)) fail(`${name} has arguments but cannot be invoked as function`);
   return path.reduce<Value>((struct, index) => (struct as Struct).field(index), target);
-}
-
-/** A property name that V8 has interned is found without hashing its characters again. */
-function interned(name: string): string {
-  return Object.keys({ [name]: true })[0] as string;
 }
 
 /** `receiver.a.b`, where the last name may be a method that takes arguments. */

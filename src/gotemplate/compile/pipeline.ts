@@ -31,7 +31,8 @@ function compileFunction(unit: Unit, node: WordNode, site: Site, args: FieldArgu
   // Go names the first operand of `call` in its error. No value here is a function, so it always fails.
   const operand = site.kind === 'command' ? site.operands[1] : undefined;
   const named = node.text === 'call' ? describingOperand(callee, operand) : callee;
-  return { evaluate: compileCall(unit, named, call), site: lastSiteOf(call) };
+  const isInert = args === NO_ARGUMENTS && (node.text === 'dict' || node.text === 'list');
+  return { evaluate: compileCall(unit, named, call), site: lastSiteOf(call), isInert };
 }
 
 function describingOperand(callee: GoFunction, operand: Operand | undefined): GoFunction {
@@ -75,7 +76,8 @@ function compileOperand(unit: Unit, node: Operand): Input {
     default: {
       const value = literalValue(node);
       const problem = node.kind === 'nil' ? 'nil is not a command' : `${node.text} overflows int`;
-      return { literal: node, site: node, evaluate: value === undefined ? unit.failing(node, problem) : () => value };
+      if (value === undefined) return { literal: node, site: node, evaluate: unit.failing(node, problem) };
+      return { literal: node, site: node, evaluate: () => value, isInert: true };
     }
   }
 }
@@ -107,13 +109,12 @@ function compileCommands(unit: Unit, node: PipelineNode): Input {
       site = stage.site;
       return stage.evaluate;
     });
+    const last = stages.pop() as Evaluate;
     const evaluate: Evaluate = (run, slots) => {
-      let value = first(run, slots);
-      for (let index = 0; index < stages.length; index++) {
-        slots[piped] = value ?? undefined;
-        value = (stages[index] as Evaluate)(run, slots);
-      }
-      return value;
+      slots[piped] = first(run, slots) ?? undefined;
+      for (let index = 0; index < stages.length; index++)
+        slots[piped] = (stages[index] as Evaluate)(run, slots) ?? undefined;
+      return last(run, slots);
     };
     return { site, evaluate };
   });

@@ -121,7 +121,7 @@ function joinWords(text: string, connector: string): string {
     if (!joinsPrevious && !'_.'.includes(previous) && !'_.'.includes(kind)) result.add(connector);
     afterNumber = continuesNumber || kind === '0';
     if (kind === '_') result.add(mapRunes(word, (rune) => (isConnector(rune) ? connector.charCodeAt(0) : rune)));
-    else result.add(kind === 'A' ? mapRunes(word, toLower) : word);
+    else result.add(kind === 'A' ? mapRunes(word, (rune) => (isUpper(rune) ? toLower(rune) : rune)) : word);
   });
   return result.toString();
 }

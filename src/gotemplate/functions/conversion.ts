@@ -1,7 +1,8 @@
+import { FunctionError, NIL_DEREFERENCE } from '../errors.ts';
 import { formatV } from '../fmt/print.ts';
 import type { Budget } from '../runtime/budget.ts';
 import { isInt64, MAX_INT64, MIN_INT64, parseFloat, parseInteger } from '../strconv/numbers.ts';
-import { bytesOf } from '../values/reflect.ts';
+import { bytesOf, methodOf } from '../values/reflect.ts';
 import { ANY, BYTES, STRING, STRINGS } from '../values/types.ts';
 import { Float, intOf, Pointer, Scalar, Slice, type Value } from '../values/value.ts';
 import { define, type FunctionTable } from './define.ts';
@@ -9,6 +10,7 @@ import { define, type FunctionTable } from './define.ts';
 /** Sprig's `toString`: `%v`, except that a `[]byte` is read as text. */
 export function toStr(value: Value, budget: Budget): string {
   if (typeof value === 'string') return value;
+  if (value instanceof Pointer && methodOf(value, 'String')?.receiver === null) throw new FunctionError(NIL_DEREFERENCE);
   return value instanceof Slice && value.type.name === BYTES.name ? bytesOf(value) : formatV(value, budget);
 }
 

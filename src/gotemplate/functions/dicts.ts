@@ -24,7 +24,8 @@ export function pick(dict: GoMap, keys: readonly string[]): GoMap {
 
 export function omit(dict: GoMap, keys: readonly string[], budget: Budget): GoMap {
   budget.step(dict.size * 2);
-  const kept = new Map(dict.entries());
+  const kept = new Map<string, Value>();
+  dict.entries().forEach((value, key) => kept.set(key, value));
   for (const key of keys) kept.delete(key);
   return new GoMap(kept);
 }

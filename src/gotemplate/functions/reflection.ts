@@ -19,7 +19,7 @@ export function copyDeeply(value: Value, budget: Budget, depth = 0): Value {
   }
   budget.allocate(CONTAINER_BYTES + value.size * 2 * ITEM_BYTES);
   const entries = new Map<string, Value>();
-  for (const [key, item] of value.entries()) entries.set(key, copyDeeply(item, budget, depth + 1));
+  value.entries().forEach((item, key) => entries.set(key, copyDeeply(item, budget, depth + 1)));
   return new GoMap(entries, value.type);
 }
 

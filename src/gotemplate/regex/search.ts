@@ -16,6 +16,12 @@ const MOVES_PER_STEP_SHIFT = 2;
 const isWordCharacter = (code: number) =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95;
 
+/** For a short array, calling `fill` costs more than this loop. */
+function filled(numbers: number[], value: number): number[] {
+  for (let index = 0; index < numbers.length; index++) numbers[index] = value;
+  return numbers;
+}
+
 function conditionsAt(text: string, position: number): number {
   const before = position > 0 ? text.charCodeAt(position - 1) : -1;
   const after = position < text.length ? text.charCodeAt(position) : -1;
@@ -51,8 +57,8 @@ export class Search {
     this.#budget = budget;
     const words = Math.ceil(((text.length + 1) * program.branchCount) / 16);
     if (words > 256) budget.reserve(words * 2);
-    this.#entered = words > 256 ? new Uint16Array(words) : new Array<number>(words).fill(0);
-    this.bounds = new Array<number>(program.groupNames.length * 2).fill(-1);
+    this.#entered = words > 256 ? new Uint16Array(words) : filled(new Array<number>(words), 0);
+    this.bounds = filled(new Array<number>(program.groupNames.length * 2), -1);
   }
 
   get start(): number {
@@ -93,7 +99,7 @@ export class Search {
     const { anchored, mayStartWith } = this.#program;
     const text = this.#text;
     const last = anchored ? 0 : text.length;
-    if (this.#previousEnd >= 0) this.bounds.fill(-1);
+    if (this.#previousEnd >= 0) filled(this.bounds, -1);
     let position = this.#from;
     let found = false;
     while (position <= last) {

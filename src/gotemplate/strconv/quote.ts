@@ -43,9 +43,12 @@ export function quote(bytes: string, asciiOnly = false): string {
   return `"${result.toString()}${bytes.slice(copied)}"`;
 }
 
+/** Up to this length, quoting needs no charge beforehand. */
+export const SHORT_ENOUGH_TO_QUOTE = 256;
+
 /** `quote`, for a string of any size. */
 export function quoteWithin(bytes: string, budget: Budget): string {
-  if (bytes.length > 256) {
+  if (bytes.length > SHORT_ENOUGH_TO_QUOTE) {
     budget.step(bytes.length >> (NEEDS_ESCAPE.test(bytes) ? 0 : 4));
     budget.reserve(bytes.length * 4);
   }

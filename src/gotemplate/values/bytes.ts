@@ -111,6 +111,11 @@ export function flatten(string: string): string {
   return string;
 }
 
+/** A string that V8 has interned is found as a key without hashing its characters again. */
+export function interned(string: string): string {
+  return Object.keys({ [string]: true })[0] as string;
+}
+
 /** Joins many small pieces. Plain `+=` keeps 32 bytes for each piece until the result is read. */
 export class ByteBuilder {
   #done = '';

@@ -70,11 +70,11 @@ class Emitter {
       if (described !== value) return this.node(described, position, parentIndent, lead, depth + 1);
     }
     if (value instanceof Slice && value.length > 0) return this.#sequence(value, position, parentIndent, lead, depth);
-    const entries = value instanceof GoMap ? value.entries() : value instanceof Fields ? value.entries : undefined;
-    if (entries?.size) {
-      const keys = [...entries.keys()];
-      if (value instanceof GoMap) this.#sort(keys);
-      return this.#mapping(keys, entries, this.#open(position, parentIndent, false), lead, position, depth);
+    const entries = value instanceof GoMap || value instanceof Fields ? value : undefined;
+    if (entries) {
+      const keys = entries instanceof GoMap ? this.#keysOf(entries) : [...entries.entries.keys()];
+      if (keys.length > 0)
+        return this.#mapping(keys, entries, this.#open(position, parentIndent, false), lead, position, depth);
     }
 
     const start = lead && `${lead} `;
@@ -85,12 +85,15 @@ class Emitter {
     else this.output += `${start}${value instanceof Verbatim ? value.text : entries ? '{}' : '[]'}\n`;
   }
 
-  #sort(keys: string[]): void {
+  /** Byte order is quick to find, and is usually go-yaml's order too. */
+  #keysOf(map: GoMap): string[] {
     const { version } = this.#dialect;
-    keys.sort((left, right) => {
+    const compare = (left: string, right: string) => {
       this.#budget.step(2 + (Math.min(left.length, right.length) >> 2));
       return compareKeys(left, right, version);
-    });
+    };
+    const keys = map.sortedKeys(this.#budget);
+    return keys.every((key, index) => index === 0 || compare(keys[index - 1]!, key) < 0) ? keys : keys.sort(compare);
   }
 
   #margin(indent: number): string {
@@ -128,7 +131,7 @@ class Emitter {
 
   #mapping(
     keys: string[],
-    entries: ReadonlyMap<string, Value>,
+    entries: GoMap | Fields,
     indent: number,
     lead: string,
     position: Position,
@@ -136,7 +139,7 @@ class Emitter {
   ): void {
     let margin = this.#firstMargin(lead, position, indent);
     for (const key of keys) {
-      const value = entries.get(key) as Value;
+      const value = entries instanceof GoMap ? entries.peek(key) : (entries.entries.get(key) as Value);
       const simpleKey = WORD.test(key) ? (readsAsOtherType(key) ? `"${key}"` : key) : this.#simpleKey(key);
       if (simpleKey !== undefined) this.node(value, 'value', indent, `${margin}${simpleKey}:`, depth + 1);
       else {

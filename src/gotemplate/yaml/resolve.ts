@@ -16,6 +16,7 @@ const KEYWORDS = new Map([
 ]);
 const LONGEST_KEYWORD = 5;
 
+const NEVER_IN_NUMBER = /[^-+.\d_a-fox]/i;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0o[0-7]+|0b[01]+|0[0-7]*|[1-9]\d*)$/i;
 const SIGN_AFTER_PREFIX = /^0b([-+])([01]+)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
@@ -37,7 +38,8 @@ function toFloat(text: string): number | undefined {
 }
 
 function toNumber(written: string): bigint | number | undefined {
-  const text = written.replaceAll('_', '');
+  if (NEVER_IN_NUMBER.test(written)) return undefined;
+  const text = written.includes('_') ? written.replaceAll('_', '') : written;
   if (written.startsWith('.')) return FRACTION.test(written) ? toFloat(text) : undefined;
   const integer = INTEGER.exec(text);
   const value = integer ? toInteger(integer[1]!, integer[2]!) : undefined;

@@ -51,6 +51,12 @@ describe.each([
     }
   });
 
+  it('takes bytes in the data for a string, wherever they are', async () => {
+    const data = { store: Buffer.from([0xff, 0, 0xfe]), more: [1, { ['__proto__']: Uint8Array.of(0x80) }] };
+    const source = 'a: {{ b64enc .store }}\nb: {{ len .store }}\nc: {{ index .more 1 "__proto__" | b64enc }}';
+    expect((await render(source, { data, output: 'values' })).values).toEqual({ a: '/wD+', b: 3, c: 'gA==' });
+  });
+
   it('gives one mapping for values', async () => {
     expect((await render('kind: List\na: {{ 1 }}', { output: 'values' })).values).toEqual({ kind: 'List', a: 1 });
     expect((await render('# none', { output: 'values' })).values).toEqual({});

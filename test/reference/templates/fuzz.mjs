@@ -7,6 +7,7 @@ import { compile, TemplateError } from '../../../src/gotemplate/index.ts';
 import { askGo } from '../client.mjs';
 import { createRandom } from '../random.mjs';
 import { templateGenerator } from './grammar.mjs';
+import { keptDifference } from './kept-differences.mjs';
 
 process.env.TZ = 'UTC';
 const BATCH = 5000;
@@ -27,14 +28,6 @@ function ourAnswer({ template, data, missingKey, context }) {
   }
 }
 
-const ADDRESSES = [2, 8, 10, 16].map((base) => (0xc000000000).toString(base));
-
-/** The one difference that is kept: printf can show Go's addresses, and the private fields of a time's location. */
-function showsInternals({ ours }) {
-  const text = (ours.output ?? ours.error).toLowerCase();
-  return text.includes('time.location') || ADDRESSES.some((address) => text.includes(address));
-}
-
 /** Go's answer depends on the run where it walks a map. Each repeat is a new process. */
 function withoutUnsteady(cases) {
   let steady = cases;
@@ -45,7 +38,7 @@ function withoutUnsteady(cases) {
   return steady;
 }
 
-const tally = { agree: 0, ofWhichErrors: 0, overLimit: 0, keptDifferences: 0, goVaries: 0, differ: 0 };
+const tally = { agree: 0, ofWhichErrors: 0, overLimit: 0, kept: {}, goVaries: 0, differ: 0 };
 const differences = [];
 for (let done = 0; done < count; done += BATCH) {
   const all = Array.from({ length: Math.min(BATCH, count - done) }, generate);
@@ -53,14 +46,14 @@ for (let done = 0; done < count; done += BATCH) {
   askGo(cases.map(({ request }) => request)).forEach((go, index) => (cases[index].go = go));
   const agreeing = new Set(cases.filter(({ ours, go }) => isDeepStrictEqual(ours, go)));
   const others = cases.filter((item) => !agreeing.has(item));
-  const kept = others.filter(showsInternals).length;
-  const differing = withoutUnsteady(others.filter((item) => !showsInternals(item)));
+  const kept = others.map(keptDifference).filter(Boolean);
+  const differing = withoutUnsteady(others.filter((item) => !keptDifference(item)));
   differences.push(...differing);
   tally.agree += agreeing.size;
   tally.ofWhichErrors += [...agreeing].filter(({ go }) => go.error).length;
   tally.overLimit += all.length - cases.length;
-  tally.keptDifferences += kept;
-  tally.goVaries += others.length - kept - differing.length;
+  for (const name of kept) tally.kept[name] = (tally.kept[name] ?? 0) + 1;
+  tally.goVaries += others.length - kept.length - differing.length;
   tally.differ += differing.length;
 }
 

@@ -1,0 +1,66 @@
+// Direct forms of the calls that templates make most. Each handles the usual values, and leaves the rest to the function.
+import { builtinFunctions } from '../functions/builtins.ts';
+import { comparisonFunctions } from '../functions/comparisons.ts';
+import { defaultFunctions } from '../functions/defaults.ts';
+import type { GoFunction } from '../functions/define.ts';
+import { stringFunctions } from '../functions/strings.ts';
+import type { Run } from '../runtime/run.ts';
+import { quote, SHORT_ENOUGH_TO_QUOTE } from '../strconv/quote.ts';
+import { isAscii } from '../values/bytes.ts';
+import { isTrue } from '../values/compare.ts';
+import { GoMap } from '../values/map.ts';
+import type { Value } from '../values/value.ts';
+import type { Argument, Input } from './arguments.ts';
+import type { Evaluate } from './unit.ts';
+
+/** Calls the function itself, with arguments that are already read. */
+type Invoke = (run: Run, ...values: unknown[]) => Value;
+
+function indexing(container: Argument, key: Argument, { literal }: Input, invoke: Invoke): Evaluate {
+  const isAsciiKey = literal?.kind === 'string' && isAscii(literal.value);
+  return (run, slots) => {
+    const map = container.read(run, slots);
+    const name = key.read(run, slots);
+    if (!(map instanceof GoMap) || typeof name !== 'string') return invoke(run, map, [name]);
+    return (isAsciiKey ? map.getAscii(name) : map.get(name)) ?? invoke(run, map, [name]);
+  };
+}
+
+function defaulting(fallback: Argument, given: Argument): Evaluate {
+  return (run, slots) => {
+    const value = given.read(run, slots) as Value;
+    return isTrue(value) ? value : (fallback.read(run, slots) as Value);
+  };
+}
+
+function comparing(first: Argument, second: Argument, invoke: Invoke): Evaluate {
+  return (run, slots) => {
+    const left = first.read(run, slots);
+    const right = second.read(run, slots);
+    return typeof left === 'string' && typeof right === 'string' ? left === right : invoke(run, left, [right]);
+  };
+}
+
+function quoting(subject: Argument, invoke: Invoke): Evaluate {
+  return (run, slots) => {
+    const value = subject.read(run, slots);
+    if (typeof value !== 'string' || value.length > SHORT_ENOUGH_TO_QUOTE) return invoke(run, [value]);
+    const quoted = quote(value);
+    run.allocate(quoted.length);
+    return quoted;
+  };
+}
+
+export function shortcutFor(
+  callee: GoFunction,
+  inputs: readonly Input[],
+  args: readonly Argument[],
+  invoke: Invoke,
+): Evaluate | undefined {
+  const [first, second] = args as [Argument, Argument];
+  if (args.length === 1 && callee === stringFunctions.quote) return quoting(first, invoke);
+  if (args.length !== 2) return undefined;
+  if (callee === builtinFunctions.index) return indexing(first, second, inputs[1] as Input, invoke);
+  if (callee === comparisonFunctions.eq) return comparing(first, second, invoke);
+  return callee === defaultFunctions.default && inputs[0]?.isInert ? defaulting(first, second) : undefined;
+}

@@ -53,7 +53,7 @@ export class BareClient {
       collectionPath(kind, query),
       !whole && asMetadata('PartialObjectMetadataList'),
     );
-    return items.map((item) => ({ ...item, ...kind, metadata: item.metadata }));
+    return (items ?? []).map((item) => ({ ...item, ...kind, metadata: item.metadata }));
   }
 
   /** Resolves once the watch is open, with the events from then on. They end when `signal` aborts. */

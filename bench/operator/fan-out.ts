@@ -4,6 +4,9 @@ import { FanOut } from './fleet.ts';
 import { CONFIG_MAP, configMaps, deleted, fanOut, MANAGED_RESOURCE, written } from './manifests.ts';
 import { compare, settle, timeUntil, withoutSetup } from './measure.ts';
 
+/** The requests and CPU would be the rollout's. */
+const timeOnly = ({ ms, slowestMs, samples, peakMb }) => ({ ms, slowestMs, samples, peakMb });
+
 export async function* fanOutScenario(rig) {
   const { client, fleet } = rig;
   const [floor, tenon] = [FanOut.byFloor(rig), FanOut.byTenon(rig)];
@@ -24,10 +27,11 @@ export async function* fanOutScenario(rig) {
   });
   yield withoutSetup(repair, fleet.length);
 
-  yield both('New namespace, at rest', (side) => side.addNamespaces());
+  yield withoutSetup(await both('New namespace, at rest', (side) => side.addNamespaces()));
   await tenon.dropAdded();
   await settle(rig, rig.tenon);
-  yield both('New namespace, during a rollout', (side) => side.addNamespacesDuring('third'));
+  const during = await both('New namespace, during a rollout', (side) => side.addNamespacesDuring('third'));
+  yield { ...during, floor: timeOnly(during.floor), subject: timeOnly(during.subject) };
   await tenon.dropAdded();
   await settle(rig, rig.tenon);
 

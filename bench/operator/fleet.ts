@@ -41,7 +41,7 @@ export class FanOut {
   /** The first fill, or an edit. `meanwhile` starts when the first object has been written. */
   async rollOut(revision, meanwhile) {
     this.revision = revision;
-    const { fleet, client } = this.#rig;
+    const { fleet, observer } = this.#rig;
     const members = new Set(fleet);
     const goal = written(this.id, revision, fleet.length * OBJECTS_PER_NAMESPACE);
     const matches = (object, type) => {
@@ -57,7 +57,7 @@ export class FanOut {
     );
     if (timing.reached === timing.wanted) {
       const [expected] = configMaps(this.id, fleet.at(-1), revision);
-      deepStrictEqual((await client.get(expected)).data, expected.data);
+      deepStrictEqual((await observer.get(expected)).data, expected.data);
     }
     return timing;
   }

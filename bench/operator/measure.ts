@@ -26,9 +26,9 @@ export async function until(what, check, { intervalMs = 50, timeoutMs = 120_000 
  * Times `act` from its start until watches have seen every goal: `count` objects of a `kind`, selected by `query`,
  * with an event that `matches`. With `capMs` it gives up then, and `reached` is less than `wanted`.
  */
-export async function timeUntil({ client }, goals, act, capMs) {
+export async function timeUntil({ observer }, goals, act, capMs) {
   const stop = new AbortController();
-  const watches = await Promise.all(goals.map(({ kind, query }) => client.watch(kind, query, stop.signal)));
+  const watches = await Promise.all(goals.map(({ kind, query }) => observer.watch(kind, query, stop.signal)));
   const timer = setTimeout(() => stop.abort(), capMs ?? PATIENCE_MS);
   const started = performance.now();
   let ended = started;
@@ -93,7 +93,7 @@ export async function compare(rig, name, sides) {
 }
 
 /** The bare client makes some requests on both sides, such as creating owners. They are timed, but not counted. */
-export function withoutSetup(row, requests) {
+export function withoutSetup(row, requests = row.floor.samples) {
   return { ...row, floor: { ...row.floor, requests: row.floor.requests - requests } };
 }
 

@@ -36,7 +36,10 @@ export class Rig {
     });
     const rig = new Rig(plane, options);
     await plane.kubectl(['create', 'namespace', RELEASE.namespace]);
-    rig.client = new BareClient(plane.url, readFileSync(plane.certificateFile), await rig.adminToken('floor'));
+    const connect = async (account) =>
+      new BareClient(plane.url, readFileSync(plane.certificateFile), await rig.adminToken(account));
+    // The observer's watches and checks count against nobody.
+    [rig.client, rig.observer] = await Promise.all([rig.floor.account, 'observer'].map(connect));
     await rig.client.applyAll(rig.fleet.map((name) => namespace(name, FLEET)));
     return rig;
   }
@@ -102,6 +105,7 @@ export class Rig {
 
   async stop() {
     this.client.close();
+    this.observer.close();
     await this.plane.stop();
   }
 }

@@ -78,5 +78,5 @@ export async function* tenantsScenario(rig) {
 
   const oneAtATime = (time) => () => sample(time, (taken) => taken < SAMPLES);
   const sides = { floor: oneAtATime(() => byFloor(1, atOnce)), tenon: oneAtATime(() => byTenon(1)) };
-  yield withoutSetup(await compare(rig, 'One more tenant', sides), SAMPLES);
+  yield withoutSetup(await compare(rig, 'One more tenant', sides));
 }

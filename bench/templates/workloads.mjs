@@ -19,7 +19,10 @@ export function parentData(count) {
   const names = times(count, (index) => `tenant-${index}`);
   const tenants = names.map((name) => ({
     metadata: { name, annotations: { 'example.com/enrolled': 'true', 'example.com/tags': TAGS } },
-    spec: { quota: 'small', accessControl: { owners: { groups: [`${name}-admins`], users: [`lead@${name}.example`] } } },
+    spec: {
+      quota: 'small',
+      accessControl: { owners: { groups: [`${name}-admins`], users: [`lead@${name}.example`] } },
+    },
   }));
   const namespaces = names.flatMap((name) =>
     STAGES.map((stage) => ({ metadata: { name: `${name}-${stage}`, labels: { 'example.com/tenant': name, stage } } })),

@@ -1,11 +1,24 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { addRunCommand } from './run.ts';
-import { addSandboxCommand } from './sandbox.ts';
+import { basename } from 'node:path';
+import { messageOf } from '../engine/failure.ts';
+import { formatProblems, InputError } from './problem.ts';
+import { createProgram } from './program.ts';
+import { painterFor } from './terminal.ts';
 
-const program = new Command('tenon').description("Render Go templates into tenants' namespaces and keep them there");
+// A reader such as `head` may close the pipe once it has enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
 
-addRunCommand(program);
-addSandboxCommand(program);
+const isPlugin = basename(process.argv[1] ?? '').startsWith('kubectl-');
 
-await program.parseAsync();
+createProgram(isPlugin ? 'kubectl tenon' : 'tenon')
+  .parseAsync()
+  .catch((error: unknown) => {
+    const isBug = [TypeError, RangeError, ReferenceError].some((type) => error instanceof type);
+    const message = isBug ? String((error as Error).stack) : messageOf(error);
+    const problems = error instanceof InputError ? error.problems : [{ message }];
+    process.stderr.write(formatProblems(problems, painterFor(process.stderr)));
+    process.exitCode ||= 1;
+  });

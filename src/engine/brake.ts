@@ -1,6 +1,7 @@
 import type { KubeObject } from '../kube/objects.ts';
 import { digest } from './digest.ts';
-import { APPROVE_ANNOTATION } from './marks.ts';
+import type { Held } from './held.ts';
+import { APPROVE_ANNOTATION, describeOwner } from './marks.ts';
 import type { Settings } from './settings.ts';
 
 /** Deletions that wait for approval. */
@@ -32,4 +33,37 @@ export function describeHold({ token, deleting, holding, approveOn }: Hold): str
     `This change would delete ${deleting} of ${holding} objects, so nothing is deleted. ` +
     `Revert it, or approve it by annotating ${approveOn} with ${APPROVE_ANNOTATION}=${token}`
   );
+}
+
+interface Approver {
+  key: string;
+  object?: KubeObject;
+}
+
+/** One change, over the owners that give the same `brakeSubject`. */
+export interface Change<Owner extends Approver> {
+  subject: Approver;
+  /** What each would delete that the brake counts. */
+  deletions: Map<Owner, Held[]>;
+  affected(): Owner[];
+  holdingsOf(owner: Owner): Held[];
+  weightOf(held: Held): number;
+}
+
+/** One verdict for all the owners `together`, or else one for each that is over the limit alone. */
+export function judgeDeletions<Owner extends Approver>(settings: Settings, change: Change<Owner>) {
+  const weigh = (objects: Held[]) => objects.reduce((sum, held) => sum + change.weightOf(held), 0);
+  const verdict = (doomed: Held[], owners: () => Owner[], approver: Approver): Hold | 'approved' | undefined => {
+    const deleting = weigh(doomed);
+    const holding = () => weigh(owners().flatMap((owner) => change.holdingsOf(owner)));
+    if (!exceedsBrake(settings, deleting, holding)) return undefined;
+    const token = approvalToken(doomed.map(({ uid }) => uid));
+    const approved = isApproved(change.subject.object, token) || isApproved(approver.object, token);
+    return approved ? 'approved' : { token, deleting, holding: holding(), approveOn: describeOwner(approver.key) };
+  };
+  const losing = [...change.deletions].filter(([, doomed]) => doomed.length > 0);
+  const all = losing.flatMap(([, doomed]) => doomed);
+  const together = losing.length > 1 ? verdict(all, () => change.affected(), change.subject) : undefined;
+  const holds = new Map(losing.map(([owner, doomed]) => [owner, together ?? verdict(doomed, () => [owner], owner)]));
+  return { together, holds };
 }

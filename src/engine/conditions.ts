@@ -42,3 +42,16 @@ export function firstFew(messages: readonly string[], most = 5): string {
   const more = messages.length - most;
   return [...messages.slice(0, most), ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
 }
+
+const SUMMARY_TYPES = ['Ready', 'Valid', 'Provisioned'];
+
+/** The condition that says what is wrong with an owner, if anything is. */
+export function troubleIn(conditions: Condition[]): Condition | undefined {
+  const failing = conditions.filter(({ status }) => status === 'False');
+  const summary = failing.find(({ type }) => SUMMARY_TYPES.includes(type));
+  // A summary may only point at the condition that has the cause.
+  const cause = summary && failing.find(({ reason }) => reason === summary.reason);
+  return (
+    conditions.find(({ type }) => type === EngineCondition.PruneHeld || type === EngineCondition.Contested) ?? cause
+  );
+}

@@ -1,3 +1,5 @@
+import { firstFew } from './conditions.ts';
+
 /** Why a unit could not be brought to its desired state, in words fit for a condition. */
 export class Failure extends Error {
   readonly reason: string;
@@ -28,4 +30,10 @@ export const Reason = {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function combine(failures: readonly Failure[]): Failure | undefined {
+  const [first] = failures;
+  if (!first || failures.length === 1) return first;
+  return new Failure(first.reason, firstFew(failures.map(({ message }) => message)), { retry: true });
 }

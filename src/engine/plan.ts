@@ -5,7 +5,7 @@ import { coversObject } from './field-coverage.ts';
 import { looksTheSame, type Held } from './held.ts';
 import type { IgnoredFields } from './ignored-fields.ts';
 import { describeOwner, formatMarks, MARKS_ANNOTATION, OWNER_LABEL, ownerKeyOf, parseOwnerKey } from './marks.ts';
-import type { Marks } from './marks.ts';
+import { STRICT_LABEL, type Marks } from './marks.ts';
 import { groupKindOf } from './record.ts';
 import { isTrusted, type Settings } from './settings.ts';
 import type { Wanted } from './wanted.ts';
@@ -161,4 +161,25 @@ export function stamp(
   object.metadata.labels = { ...object.metadata.labels, [OWNER_LABEL]: uid };
   object.metadata.annotations = { ...object.metadata.annotations, [MARKS_ANNOTATION]: marks };
   return object;
+}
+
+/** A name made from `now` differs on each render. While the inputs are the same, the objects made before stand. */
+export function standingVolatile(objects: readonly Wanted[], holdings: () => Held[]): Held[] | undefined {
+  const volatile = objects.filter((wanted) => wanted.volatile);
+  if (volatile.length === 0) return undefined;
+  const standing = holdings().filter(({ marks }) => marks?.hash === volatile[0]!.hash);
+  const renamed = volatile.some(({ key }) => !standing.some((held) => held.key === key));
+  return renamed && standing.length === volatile.length ? standing : undefined;
+}
+
+export function renderedDifferently(wanted: Wanted, one: string, other: string): Failure {
+  const message = `${describeRef(wanted)} is rendered differently by namespaces ${one} and ${other}`;
+  return new Failure(Reason.Conflict, message, { retry: true });
+}
+
+export function keysLostOnRelease({ releases }: Controller): { labels: string[]; annotations: string[] } {
+  return {
+    labels: [OWNER_LABEL, STRICT_LABEL, ...(releases?.labels ?? [])],
+    annotations: [MARKS_ANNOTATION, ...(releases?.annotations ?? [])],
+  };
 }

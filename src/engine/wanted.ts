@@ -153,7 +153,7 @@ function normalise(object: KubeObject, resource: Resource, desired: Desired<unkn
     const kept = entries.filter(([key]) => !RESERVED_KEYS.has(key));
     metadata[field] = kept.length > 0 ? Object.fromEntries(kept) : undefined;
   }
-  return resource.group === '' && resource.kind === 'Secret' && 'stringData' in body ? withoutStringData(body) : body;
+  return withoutStringData(body);
 }
 
 function textEntries(body: KubeObject, path: string, map: unknown): [string, string][] {
@@ -166,9 +166,22 @@ function textEntries(body: KubeObject, path: string, map: unknown): [string, str
 }
 
 /** The server does not track `stringData` in managedFields, so drift there would go unseen. */
-function withoutStringData({ stringData, ...secret }: KubeObject): KubeObject {
+export function withoutStringData(object: KubeObject): KubeObject {
+  if (object.kind !== 'Secret' || object.apiVersion !== 'v1' || !('stringData' in object)) return object;
+  const { stringData, ...secret } = object;
   const encoded = textEntries(secret, 'stringData', stringData).map(
     ([key, text]) => [key, Buffer.from(text).toString('base64')] as const,
   );
   return { ...secret, data: Object.fromEntries([...textEntries(secret, 'data', secret.data), ...encoded]) };
+}
+
+/** Nothing goes into a namespace, or binds a role, that its owner wanted and did not get. */
+export function prerequisitesOf({ namespace, body, resource }: Wanted): string[] {
+  const keys = namespace ? [identityOf({ apiVersion: 'v1', kind: 'Namespace', name: namespace })] : [];
+  const role = body.roleRef as { kind: string; name: string } | null | undefined;
+  if (!role || resource.group !== 'rbac.authorization.k8s.io') return keys;
+  return [
+    ...keys,
+    identityOf({ ...role, apiVersion: body.apiVersion, namespace: role.kind === 'Role' ? namespace : undefined }),
+  ];
 }

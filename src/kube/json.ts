@@ -23,13 +23,13 @@ function needsBigint(token: string): boolean {
 const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** Like JSON.stringify, but it writes bigints, and the result means the same when read as YAML. */
-export function stringifyJson(value: unknown): string {
+export function stringifyJson(value: unknown, indent?: number): string {
   let text: string;
   try {
-    text = JSON.stringify(value);
+    text = JSON.stringify(value, null, indent);
   } catch {
     const marker = randomUUID();
-    text = JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? `${marker}${item}` : item));
+    text = JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? `${marker}${item}` : item), indent);
     text = text.replace(new RegExp(`"${marker}(-?\\d+)"`, 'g'), '$1');
   }
   return text.replace(UNSAFE_IN_YAML, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -23,7 +23,7 @@ function typeName(value: unknown): string {
 }
 
 /** A string in place of `trustedNamespaces` would trust every part of it, so types are checked. */
-function overlay(defaults: unknown, stored: unknown, name: string): unknown {
+export function overlay(defaults: unknown, stored: unknown, name: string): unknown {
   if (defaults === undefined) return stored;
   if (typeName(stored) !== typeName(defaults)) throw new Error(`${name} must be ${typeName(defaults)}`);
   if (!isRecord(defaults) || !isRecord(stored)) return stored;

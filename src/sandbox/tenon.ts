@@ -1,8 +1,9 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { packagePath } from '../engine/package-path.ts';
 import { ADMIN_GROUP, type ControlPlane } from './control-plane.ts';
 import { answers, freeAddress } from './loopback.ts';
 import { Server } from './workspace.ts';
+
+export { packagePath };
 
 export interface Release {
   name: string;
@@ -22,11 +23,6 @@ export interface OperatorOptions {
 }
 
 export type Operator = Server & { httpUrl: string; webhookAddress: string };
-
-/** The path of a file that ships in this package. */
-export function packagePath(...segments: string[]): string {
-  return join(dirname(createRequire(import.meta.url).resolve('tenon-operator/package.json')), ...segments);
-}
 
 /** Installs or upgrades the chart, for an operator that runs outside the cluster. */
 export async function installChart(plane: ControlPlane, release: Release, values: object = {}, args: string[] = []) {

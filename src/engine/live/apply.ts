@@ -1,9 +1,8 @@
-import { identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
+import { refOf, type KubeObject } from '../../kube/objects.ts';
 import { inParallel } from '../../kube/queue.ts';
-import { firstFew } from '../conditions.ts';
 import { explainWrite } from '../explain.ts';
-import { Failure, Reason } from '../failure.ts';
-import type { Wanted } from '../wanted.ts';
+import { combine, Failure, Reason } from '../failure.ts';
+import { prerequisitesOf } from '../wanted.ts';
 import { converge, isFiledUnder, stepFor, verify, type Pass, type Result, type Target } from './converge.ts';
 import { PARALLEL_WRITES } from './runtime.ts';
 
@@ -59,23 +58,6 @@ function batchesOf(pass: Pass, targets: readonly Target[]): { creates: boolean; 
     (batches[target.wanted.stage * 2 + (creates ? 0 : 1)] ??= { creates, targets: [] }).targets.push(target);
   }
   return batches.filter(Boolean);
-}
-
-/** Nothing goes into a namespace, or binds a role, that its owner wanted and did not get. */
-function prerequisitesOf({ namespace, body, resource }: Wanted): string[] {
-  const keys = namespace ? [identityOf({ apiVersion: 'v1', kind: 'Namespace', name: namespace })] : [];
-  const role = body.roleRef as { kind: string; name: string } | null | undefined;
-  if (!role || resource.group !== 'rbac.authorization.k8s.io') return keys;
-  return [
-    ...keys,
-    identityOf({ ...role, apiVersion: body.apiVersion, namespace: role.kind === 'Role' ? namespace : undefined }),
-  ];
-}
-
-export function combine(failures: readonly Failure[]): Failure | undefined {
-  const [first] = failures;
-  if (!first || failures.length === 1) return first;
-  return new Failure(first.reason, firstFew(failures.map(({ message }) => message)), { retry: true });
 }
 
 /** Sets fields on an object that Tenon does not own, and never creates it. */

@@ -4,7 +4,7 @@ import { explainWrite, immutableFields } from '../explain.ts';
 import { Failure, Reason } from '../failure.ts';
 import { looksTheSame, type Held } from '../held.ts';
 import { FIELD_MANAGER, formatMarks, MARKS_ANNOTATION, says, SHARED_UNIT } from '../marks.ts';
-import { decide, stamp, type Claimant, type Step } from '../plan.ts';
+import { decide, renderedDifferently, stamp, type Claimant, type Step } from '../plan.ts';
 import type { Wanted } from '../wanted.ts';
 import type { Claim } from './claims.ts';
 import { holderOf } from './holders.ts';
@@ -155,8 +155,7 @@ function disagreement({ unit }: Pass, { wanted, claim }: Target, live: Held | un
   if (owner.unsettled.size > (owner.unsettled.has(unit) ? 1 : 0)) return 'siblings';
   for (const [other, hash] of claim.wanters) {
     if (other.owner !== owner || hash === wanted.hash || other.outcome === 'halted') continue;
-    const message = `${describeRef(wanted)} is rendered differently by namespaces ${other.name} and ${unit.name}`;
-    return new Failure(Reason.Conflict, message, { retry: true });
+    return renderedDifferently(wanted, other.name, unit.name);
   }
   return undefined;
 }

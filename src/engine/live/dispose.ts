@@ -3,8 +3,8 @@ import { authorise } from '../authority.ts';
 import { explainWrite } from '../explain.ts';
 import { Failure, Reason } from '../failure.ts';
 import type { Held } from '../held.ts';
-import { FIELD_MANAGER, MARKS_ANNOTATION, OWNER_LABEL, readMarks, STRICT_LABEL } from '../marks.ts';
-import { disposalOf } from '../plan.ts';
+import { FIELD_MANAGER, readMarks } from '../marks.ts';
+import { disposalOf, keysLostOnRelease } from '../plan.ts';
 import type { Authority } from '../reader.ts';
 import type { Claim } from './claims.ts';
 import type { Shelf } from './inventory.ts';
@@ -100,12 +100,12 @@ async function remove(shelf: Shelf, held: Held): Promise<void> {
 async function release(owner: Owner, shelf: Shelf, held: Held): Promise<void> {
   const existing = await shelf.client.get(shelf.resource, held, { metadataOnly: true });
   if (existing?.metadata.uid === held.uid && readMarks(existing)?.uid === owner.uid) {
-    const { labels = [], annotations = [] } = owner.controller.releases ?? {};
+    const { labels, annotations } = keysLostOnRelease(owner.controller);
     const without = (keys: string[]) => Object.fromEntries(keys.map((key) => [key, null]));
     const metadata = {
       resourceVersion: existing.metadata.resourceVersion,
-      labels: without([OWNER_LABEL, STRICT_LABEL, ...labels]),
-      annotations: without([MARKS_ANNOTATION, ...annotations]),
+      labels: without(labels),
+      annotations: without(annotations),
       ownerReferences: existing.metadata.ownerReferences?.filter(({ uid }) => uid !== owner.uid),
     };
     shelf.wrote(

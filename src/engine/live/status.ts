@@ -4,7 +4,7 @@ import { describeRef, type Condition } from '../../kube/objects.ts';
 import type { ObjectReport, Report, Status, UnitReport } from '../api.ts';
 import { createReader } from '../authority.ts';
 import { describeHold } from '../brake.ts';
-import { condition, conditionsOf, EngineCondition, firstFew, withTimes } from '../conditions.ts';
+import { condition, conditionsOf, EngineCondition, firstFew, troubleIn, withTimes } from '../conditions.ts';
 import { seeded } from '../digest.ts';
 import { messageOf } from '../failure.ts';
 import type { Held } from '../held.ts';
@@ -194,16 +194,4 @@ async function announce(runtime: Runtime, owner: Owner, before: Condition[], aft
     await recordEvent(runtime, owner, trouble.reason, trouble.message);
   else if (!trouble && earlier)
     await recordEvent(runtime, owner, 'Recovered', `${earlier.reason} has cleared`, 'Normal');
-}
-
-const SUMMARY_TYPES = ['Ready', 'Valid', 'Provisioned'];
-
-function troubleIn(conditions: Condition[]): Condition | undefined {
-  const failing = conditions.filter(({ status }) => status === 'False');
-  const summary = failing.find(({ type }) => SUMMARY_TYPES.includes(type));
-  // A summary may only point at the condition that has the cause.
-  const cause = summary && failing.find(({ reason }) => reason === summary.reason);
-  return (
-    conditions.find(({ type }) => type === EngineCondition.PruneHeld || type === EngineCondition.Contested) ?? cause
-  );
 }

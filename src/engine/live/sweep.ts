@@ -1,8 +1,8 @@
 import { inParallel } from '../../kube/queue.ts';
-import { approvalToken, describeHold, exceedsBrake, isApproved, type Hold } from '../brake.ts';
+import { describeHold, judgeDeletions } from '../brake.ts';
 import { Failure } from '../failure.ts';
 import type { Held } from '../held.ts';
-import { describeOwner, SHARED_UNIT } from '../marks.ts';
+import { SHARED_UNIT } from '../marks.ts';
 import { dispose, fateOf, isWantedBy, OFFER_POLL_MS } from './dispose.ts';
 import { PARALLEL_WRITES, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
 import { statusSoon } from './schedule.ts';
@@ -105,34 +105,17 @@ function leftByItself(owner: Owner, unit: string): boolean {
 /** Sets the holds: one for the whole group, or else one for each owner that is over the limit alone. */
 function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>): void {
   const subject = runtime.ownersByKey.get(group.key);
-  const weigh = (objects: { held: Held }[]) =>
-    objects.reduce((sum, { held }) => sum + weightOf(runtime, held, new Set()), 0);
-  const verdict = (strays: Stray[], owners: () => Owner[], approver: string): Hold | 'approved' | undefined => {
-    const braked = strays.filter((stray) => stray.braked);
-    const deleting = weigh(braked);
-    const holding = () => weigh(owners().flatMap((owner) => owner.holdings()));
-    if (!exceedsBrake(runtime.settings, deleting, holding)) return undefined;
-    const token = approvalToken(braked.map(({ held }) => held.uid));
-    const approved = isApproved(subject?.object, token) || isApproved(runtime.ownersByKey.get(approver)?.object, token);
-    return approved ? 'approved' : { token, deleting, holding: holding(), approveOn: describeOwner(approver) };
-  };
-
-  const losing = [...found].filter(([, strays]) => strays.some(({ braked }) => braked));
-  const affected = () =>
-    [...group.members].filter(
-      (owner) => owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted'),
-    );
-  const together =
-    losing.length > 1
-      ? verdict(
-          losing.flatMap(([, strays]) => strays),
-          affected,
-          group.key,
-        )
-      : undefined;
-  const holds = new Map(
-    losing.map(([owner, strays]) => [owner, together ?? verdict(strays, () => [owner], owner.key)]),
-  );
+  const braked = [...found].map(([owner, strays]) => [owner, strays.filter((stray) => stray.braked)] as const);
+  const { together, holds } = judgeDeletions(runtime.settings, {
+    subject: { key: group.key, object: subject?.object },
+    deletions: new Map(braked.map(([owner, strays]) => [owner, strays.map(({ held }) => held)])),
+    affected: () =>
+      [...group.members].filter(
+        (owner) => owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted'),
+      ),
+    holdingsOf: (owner) => owner.holdings().map(({ held }) => held),
+    weightOf: (held) => weightOf(runtime, held, new Set()),
+  });
   for (const owner of found.keys()) {
     const hold = holds.get(owner);
     const before = owner.hold?.token;

@@ -4,12 +4,13 @@ import type { Desired, Halted } from '../api.ts';
 import { createReader } from '../authority.ts';
 import { seeded } from '../digest.ts';
 import { explainWrite } from '../explain.ts';
-import { Failure, messageOf } from '../failure.ts';
+import { combine, Failure, messageOf } from '../failure.ts';
 import { FIELD_MANAGER, SHARED_UNIT, STRICT_LABEL } from '../marks.ts';
+import { standingVolatile } from '../plan.ts';
 import type { Authority } from '../reader.ts';
 import { accountOf } from '../settings.ts';
-import { resolveWanted, type Wanted } from '../wanted.ts';
-import { amend, applyTargets, combine, type Applied } from './apply.ts';
+import { resolveWanted } from '../wanted.ts';
+import { amend, applyTargets, type Applied } from './apply.ts';
 import { openRecordedShelves, saveRecord, shelvesFor } from './owner-record.ts';
 import { Reads } from './reads.ts';
 import { longestRetry, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
@@ -155,7 +156,7 @@ async function apply(
   if (shut.length > 0) runtime.queue.addAfter(unit, 'retry', QUICK_RETRY_MS);
   if (objects.length > 0 || owner.controller.holdTeardown) await saveRecord(runtime, owner);
 
-  const standing = standingVolatile(unit, objects);
+  const standing = standingVolatile(objects, () => owner.holdings(unit.name).map(({ held }) => held));
   const targets = objects.flatMap((wanted, index) =>
     standing && wanted.volatile ? [] : { wanted, shelf: shelves[index]!, claim: claims.open(wanted.key) },
   );
@@ -198,13 +199,4 @@ async function apply(
   if (owner.suspects.has(unit.name) || owner.holdings(unit.name).some(({ held }) => !isWanted(held.key)))
     suspect(owner, unit.name);
   return applied;
-}
-
-/** A name made from `now` differs on each render. While the inputs are the same, the objects made before stand. */
-function standingVolatile({ owner, name }: Unit, objects: readonly Wanted[]) {
-  const volatile = objects.filter((wanted) => wanted.volatile);
-  if (volatile.length === 0) return undefined;
-  const standing = owner.holdings(name).flatMap(({ held }) => (held.marks?.hash === volatile[0]!.hash ? held : []));
-  const renamed = volatile.some(({ key }) => !standing.some((held) => held.key === key));
-  return renamed && standing.length === volatile.length ? standing : undefined;
 }

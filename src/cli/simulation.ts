@@ -1,0 +1,138 @@
+// From what the user gave to a settled cluster, for every command that needs one.
+import { ownDefinitions } from '../apis/definitions.ts';
+import { controllersFor } from '../apis/index.ts';
+import { RejectedError } from '../engine/offline/given.ts';
+import { builtInResources, KUBERNETES_VERSION } from '../engine/offline/kinds.ts';
+import { isInvented } from '../engine/offline/server.ts';
+import { settle, type Settled } from '../engine/offline/settle.ts';
+import type { SettleOptions } from '../engine/offline/state.ts';
+import { MARKS_ANNOTATION, OWNER_LABEL } from '../engine/marks.ts';
+import { createRenderer } from '../engine/render/renderer.ts';
+import { kindText } from '../engine/record.ts';
+import { once } from '../gotemplate/lazy.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import type { ClusterFlags } from './connection.ts';
+import { readInputs, type InputOptions } from './inputs.ts';
+import { placeOfField, type Input } from './locate.ts';
+import { InputError } from './problem.ts';
+import { DEFAULT_RELEASE, settingsFor, type ReleaseFlags } from './release.ts';
+import { note, withProgress } from './terminal.ts';
+
+export interface InputFlags extends InputOptions, ReleaseFlags, ClusterFlags {
+  filename?: string[];
+  cluster?: boolean;
+}
+
+export type Setup = Pick<SettleOptions, 'settings' | 'namespace'> & Partial<SettleOptions>;
+
+/** Random functions derive from this when there is no cluster's key, so their results are the same each time. */
+const STAND_IN_KEY = 'tenon';
+const definitions = once(ownDefinitions);
+
+export function readFlaggedInputs(paths: string[], flags: InputFlags, releaseNamespace?: string): Promise<Input[]> {
+  const chartNamespace = flags.namespace ?? flags.releaseNamespace ?? releaseNamespace ?? DEFAULT_RELEASE.namespace;
+  return readInputs([...(flags.filename ?? []), ...paths], { ...flags, chartNamespace });
+}
+
+export async function readRequiredInputs(paths: string[], flags: InputFlags, releaseNamespace?: string) {
+  const inputs = await readFlaggedInputs(paths, flags, releaseNamespace);
+  if (inputs.length > 0) return inputs;
+  const advice = 'Give files, folders or a chart, or - for standard input. With -R, folders are read with their subfolders';
+  throw new InputError([{ message: 'no objects were given', advice }]);
+}
+
+export function offlineSetup(inputs: readonly Input[], flags: InputFlags): Setup {
+  const objects = inputs.map(({ object }) => object);
+  return { settings: settingsFor(objects, flags), namespace: flags.namespace ?? 'default' };
+}
+
+/** Settles the inputs alone, or with `--cluster` over the live cluster, and hands the result to `use`. */
+export async function withSettled<T>(
+  paths: string[],
+  flags: InputFlags,
+  use: (settled: Settled, inputs: Input[]) => T | Promise<T>,
+  hooks: Partial<SettleOptions> = {},
+): Promise<T> {
+  if (!flags.cluster) {
+    const inputs = await readRequiredInputs(paths, flags);
+    return use(await simulate(inputs, { ...offlineSetup(inputs, flags), ...hooks }), inputs);
+  }
+  const { findInstallation, withCluster } = await import('./connection.ts');
+  return withCluster(flags, async (connection) => {
+    const installation = await findInstallation(connection, flags);
+    const inputs = await readRequiredInputs(paths, flags, installation.settings.namespace);
+    if (!installation.secretKey) noteMissingKey();
+    return use(await simulate(inputs, { ...installation, namespace: connection.namespace, ...hooks }), inputs);
+  });
+}
+
+export function noteMissingKey(): void {
+  note("cannot read Tenon's key Secret, so what random functions give will differ from the cluster's");
+}
+
+export async function simulate(inputs: readonly Input[], setup: Setup): Promise<Settled> {
+  const { settings, cluster, secretKey = STAND_IN_KEY } = setup;
+  let charts: ReturnType<typeof chartRenderer> | undefined;
+  try {
+    return await withProgress('Rendering', (onProgress) =>
+      settle({
+        objects: inputs.map(({ object }) => object),
+        controllers: controllersFor(settings),
+        definitions: definitions(),
+        render: createRenderer({ limits: settings.renderLimits, workers: false }).render,
+        renderChart: async (request) => (await (charts ??= chartRenderer(cluster))).renderChart(request),
+        onProgress,
+        ...setup,
+        secretKey,
+      }),
+    );
+  } catch (error) {
+    if (!(error instanceof RejectedError)) throw error;
+    const byObject = new Map(inputs.map((input) => [input.object, input]));
+    throw new InputError(
+      error.rejections.map(({ object, path, message }) => ({
+        message,
+        place: placeOfField(byObject.get(object)!, path.length > 0 ? path : ['kind']),
+      })),
+    );
+  } finally {
+    (await charts)?.close();
+  }
+}
+
+async function chartRenderer(cluster: SettleOptions['cluster']) {
+  const { createChartRenderer } = await import('../engine/helm/charts.ts');
+  const { capabilitiesOf } = await import('../engine/helm/capabilities.ts');
+  const resources = [...builtInResources(), ...definitions().map(({ resource }) => resource)];
+  const builtIn = { kubeVersion: KUBERNETES_VERSION, apiVersions: resources.flatMap((kind) => [kind.apiVersion, kindText(kind)]) };
+  return createChartRenderer({ capabilities: async () => (cluster ? capabilitiesOf(cluster.discovery) : builtIn) });
+}
+
+/** Without Tenon's bookkeeping, and without what holds a UID that only a cluster can give. */
+export function presentable(object: KubeObject): KubeObject {
+  const { labels, annotations, ownerReferences, uid, ...rest } = object.metadata;
+  const metadata: KubeObject['metadata'] = rest;
+  const keep = (field: 'labels' | 'annotations', map: Record<string, string> = {}) => {
+    const entries = Object.entries(map).filter(
+      ([key, value]) => key !== OWNER_LABEL && key !== MARKS_ANNOTATION && !(field === 'labels' && isInvented(value)),
+    );
+    if (entries.length > 0) metadata[field] = Object.fromEntries(entries);
+  };
+  keep('labels', labels);
+  keep('annotations', annotations);
+  const references = ownerReferences?.filter((reference) => !isInvented(String(reference.uid)));
+  if (references?.length) metadata.ownerReferences = references;
+  if (uid && isInvented(uid)) delete metadata.creationTimestamp;
+  else if (uid) metadata.uid = uid;
+  return { ...object, metadata };
+}
+
+/** What the owners apply, in an order that `kubectl apply` accepts and that does not depend on that of the files. */
+export function renderedObjects({ placements }: Settled): KubeObject[] {
+  const sorted = [...placements.values()].map((placement) => {
+    const { stage, namespace = '', kind, name } = placement.wanted;
+    return { order: `${Math.min(stage, 1)} ${namespace} ${stage} ${kind} ${name}`, placement };
+  });
+  sorted.sort((first, second) => (first.order < second.order ? -1 : 1));
+  return sorted.map(({ placement }) => presentable(placement.applied));
+}

@@ -1,0 +1,77 @@
+import type { Renderers } from '../api.ts';
+import { createReader, type Backend } from '../authority.ts';
+import { seeded } from '../digest.ts';
+import { Failure } from '../failure.ts';
+import { standingVolatile } from '../plan.ts';
+import { RenderError } from '../render/contract.ts';
+import { accountOf } from '../settings.ts';
+import { resolveWanted } from '../wanted.ts';
+import { holdingsOf } from './holdings.ts';
+import { letGo } from './owners.ts';
+import type { Owner, Run, Unit } from './state.ts';
+
+/** Seeded as in the operator. A template that fails is noted on `subject`, so that its line can be shown. */
+export function renderersFor(run: Run, owner: Owner, unit: string, subject: Unit | Owner): Renderers {
+  const render = seeded(run.render, run.secretKey, owner.key, unit);
+  subject.fault = undefined;
+  return {
+    renderChart: run.renderChart,
+    render: (request) =>
+      render(request).catch((error: unknown) => {
+        if (error instanceof RenderError) subject.fault = { request, error };
+        throw error;
+      }),
+  };
+}
+
+/** Works out what a unit wants. If that fails, it goes on wanting what it did. */
+export async function renderUnit(run: Run, unit: Unit): Promise<void> {
+  const { owner } = unit;
+  const { controller, object } = owner;
+  const { settings } = run;
+  const backend = reporting(run, unit, run.world.backendFor(unit));
+  Object.assign(unit, { stale: false, outcome: 'halted', failure: undefined, facts: undefined });
+  try {
+    const desired = await controller.desired!({
+      owner: object,
+      namespace: unit.namespace,
+      settings,
+      reader: createReader(backend, { account: accountOf(settings, controller.api) }),
+      ...renderersFor(run, owner, unit.name, unit),
+    });
+    unit.facts = desired.facts;
+    if ('halted' in desired) return void (unit.failure = desired.failure);
+    unit.outcome = 'failed';
+    const { objects, ignored, postponed } = await resolveWanted(object, desired, backend);
+    const held = desired.volatile ? await holdingsOf(run, owner) : [];
+    const standing = standingVolatile(objects, () => held.filter(({ marks }) => marks?.unit === unit.name));
+    letGo(run, unit);
+    unit.claimant = { owner: object, controller, desired, ignored, settings };
+    unit.postponed = postponed;
+    unit.standing = standing ?? [];
+    unit.wanted = standing ? objects.filter(({ volatile }) => !volatile) : objects;
+    const want = (key: string, hash: string) =>
+      run.wanters.set(key, (run.wanters.get(key) ?? new Map<Unit, string>()).set(unit, hash));
+    for (const { key, hash } of unit.wanted) want(key, hash);
+    for (const { key, marks } of unit.standing) want(key, marks!.hash);
+    unit.outcome = 'clean';
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    unit.failure = error;
+  }
+}
+
+function reporting({ onRead }: Run, unit: Unit, backend: Backend): Backend {
+  if (!onRead) return backend;
+  return {
+    resolve: (kind) => backend.resolve(kind),
+    get(resource, ref, account, options) {
+      onRead(unit, ref);
+      return backend.get(resource, ref, account, options);
+    },
+    list(resource, account, options) {
+      onRead(unit, { apiVersion: resource.apiVersion, kind: resource.kind, namespace: options.namespace });
+      return backend.list(resource, account, options);
+    },
+  };
+}

@@ -1,0 +1,93 @@
+import type { KubeObject } from '../../kube/objects.ts';
+import { compileSelector, parseSelector } from '../../kube/selectors.ts';
+import { compareByName, listFilter } from '../listing.ts';
+import type { Index, ListOptions, ReadOptions } from '../reader.ts';
+
+/** Something that has read, and must run again when the answer changes. */
+export interface Watcher {
+  wake(): void;
+}
+
+interface Watch {
+  watcher: Watcher;
+  specOnly: boolean;
+  matches?: (object: KubeObject) => boolean;
+}
+
+interface Filing {
+  objects: Map<string, Map<string, KubeObject>>;
+  watches: Map<string, Watch[]>;
+}
+
+const byNamespace: Index<KubeObject> = ({ metadata }) => [metadata.namespace ?? ''];
+const everything: Index<KubeObject> = () => [''];
+
+/** The objects of one kind, and who has read them. A watch fires once: its watcher reads again when it runs. */
+export class Shelf {
+  /** By identity. Undefined for an object that is known to be absent. */
+  readonly objects = new Map<string, KubeObject | undefined>();
+  readonly #filings = new Map<Index<KubeObject>, Filing>();
+  readonly #watches = new Map<string, Watch[]>();
+
+  /** A `quiet` change wakes nobody: the object was there all along, and has only now been loaded. */
+  set(key: string, object: KubeObject | undefined, change: 'spec' | 'status' | 'quiet'): void {
+    const before = this.objects.get(key);
+    this.objects.set(key, object);
+    if (change !== 'quiet') fire(this.#watches, key, change);
+    for (const [by, { objects, watches }] of this.#filings) {
+      for (const version of [before, object]) {
+        for (const value of version ? by(version) : []) {
+          if (version === object) file(objects, value, key, object!);
+          else objects.get(value)?.delete(key);
+          if (change !== 'quiet') fire(watches, value, change, version);
+        }
+      }
+    }
+  }
+
+  get(key: string, watcher: Watcher | undefined, { wake }: ReadOptions): KubeObject | undefined {
+    if (watcher && wake !== 'never') add(this.#watches, key, { watcher, specOnly: wake === 'spec' });
+    return this.objects.get(key);
+  }
+
+  list(options: ListOptions<KubeObject>, watcher: Watcher | undefined): KubeObject[] {
+    const { index, namespace, within, wake } = options;
+    const { by, value } = index ?? { by: namespace ? byNamespace : everything, value: namespace ?? '' };
+    const fits = listFilter(options);
+    const isWithin = within ? compileSelector(parseSelector(within)) : undefined;
+    const matches = (object: KubeObject) => fits(object) && (isWithin?.(object.metadata.labels) ?? true);
+    const { objects, watches } = this.#filing(by);
+    if (watcher && wake !== 'never') add(watches, value, { watcher, specOnly: wake === 'spec', matches });
+    return [...(objects.get(value)?.values() ?? [])].filter(matches).sort(compareByName);
+  }
+
+  #filing(by: Index<KubeObject>): Filing {
+    let filing = this.#filings.get(by);
+    if (filing) return filing;
+    this.#filings.set(by, (filing = { objects: new Map(), watches: new Map() }));
+    for (const [key, object] of this.objects) {
+      for (const value of object ? by(object) : []) file(filing.objects, value, key, object!);
+    }
+    return filing;
+  }
+}
+
+function file(objects: Filing['objects'], value: string, key: string, object: KubeObject): void {
+  objects.set(value, (objects.get(value) ?? new Map<string, KubeObject>()).set(key, object));
+}
+
+export function add<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+function fire(watches: Map<string, Watch[]>, key: string, change: 'spec' | 'status', object?: KubeObject): void {
+  const waiting = watches.get(key);
+  if (!waiting) return;
+  watches.delete(key);
+  for (const watch of waiting) {
+    if ((watch.specOnly && change === 'status') || (object && !watch.matches?.(object))) add(watches, key, watch);
+    else watch.watcher.wake();
+  }
+}

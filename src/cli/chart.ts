@@ -14,7 +14,10 @@ const LONGEST_RELEASE_NAME = 53;
 /** What `helm install` would create from a chart on disk, as a release named after it. */
 export async function templateChart(path: string, options: ChartOptions): Promise<string> {
   const { chartNamespace, values = [], set = [] } = options;
-  const words = basename(resolve(path)).replace(/(-v?\d.*)?\.tgz$/, '').toLowerCase().slice(0, LONGEST_RELEASE_NAME);
+  const words = basename(resolve(path))
+    .replace(/(-v?\d.*)?\.tgz$/, '')
+    .toLowerCase()
+    .slice(0, LONGEST_RELEASE_NAME);
   const args = [
     ...['template', '--include-crds', '--skip-tests'],
     ...(chartNamespace ? [`--namespace=${chartNamespace}`] : []),

@@ -35,7 +35,11 @@ export async function withCluster<T>(flags: ClusterFlags, work: (connection: Con
   const credentials = await loadCredentials({ kubeconfig: flags.kubeconfig, context: flags.context, env: process.env });
   const client = new Client(credentials);
   try {
-    return await work({ client, discovery: new Discovery(client), namespace: flags.namespace ?? credentials.namespace });
+    return await work({
+      client,
+      discovery: new Discovery(client),
+      namespace: flags.namespace ?? credentials.namespace,
+    });
   } finally {
     client.close();
   }
@@ -66,11 +70,24 @@ export async function findInstallation({ client, discovery }: Connection, flags:
 async function findRelease(client: Client, { release, releaseNamespace }: ReleaseFlags): Promise<Release> {
   const query = { namespace: releaseNamespace, labelSelector: 'app.kubernetes.io/name=tenon', metadataOnly: true };
   const releases = ((await unlessForbidden(client.list(CONFIG_MAPS, query)))?.items ?? [])
-    .filter(({ metadata: { name, labels } }) => name === `${release ?? labels?.['app.kubernetes.io/instance']}${SETTINGS_SUFFIX}`)
-    .map(({ metadata }) => ({ namespace: metadata.namespace!, release: metadata.name.slice(0, -SETTINGS_SUFFIX.length) }));
+    .filter(
+      ({ metadata: { name, labels } }) =>
+        name === `${release ?? labels?.['app.kubernetes.io/instance']}${SETTINGS_SUFFIX}`,
+    )
+    .map(({ metadata }) => ({
+      namespace: metadata.namespace!,
+      release: metadata.name.slice(0, -SETTINGS_SUFFIX.length),
+    }));
   if (releases.length > 1) {
     const names = releases.map((found) => `${found.namespace}/${found.release}`).join(', ');
-    throw new InputError([{ message: `found several releases: ${names}`, advice: 'Choose with --release and --release-namespace' }]);
+    throw new InputError([
+      { message: `found several releases: ${names}`, advice: 'Choose with --release and --release-namespace' },
+    ]);
   }
-  return releases[0] ?? { namespace: releaseNamespace ?? DEFAULT_RELEASE.namespace, release: release ?? DEFAULT_RELEASE.release };
+  return (
+    releases[0] ?? {
+      namespace: releaseNamespace ?? DEFAULT_RELEASE.namespace,
+      release: release ?? DEFAULT_RELEASE.release,
+    }
+  );
 }

@@ -52,7 +52,8 @@ export function toProblems(failures: readonly OwnerFailure[], inputs: readonly I
       subjects: group.map(describeFailed),
       message,
       ...explain(group[0]!, inputs, settled),
-      ...(needsTrust && !settled.world.cluster && { advice: 'To try it with a namespace trusted, pass --trust NAMESPACE' }),
+      ...(needsTrust &&
+        !settled.world.cluster && { advice: 'To try it with a namespace trusted, pass --trust NAMESPACE' }),
     };
   });
 }
@@ -86,7 +87,9 @@ function explain({ owner, fault }: OwnerFailure, inputs: readonly Input[], settl
 function outputExcerpt({ request, error }: Fault) {
   const line = error.phase === 'decode' && !request.confidential && /line (\d+) of the output/.exec(error.message)?.[1];
   if (!line) return undefined;
-  const { text } = compile(request.source, request).execute(request.data, { type: request.type as DataType | undefined });
+  const { text } = compile(request.source, request).execute(request.data, {
+    type: request.type as DataType | undefined,
+  });
   const shown = text.split('\n')[Number(line) - 1] ?? '';
   return { text: shown, offset: Math.max(shown.search(/\S/), 0), label: `output line ${line}` };
 }

@@ -58,11 +58,20 @@ async function readPath(path: string, options: InputOptions): Promise<Input[]> {
 
 export function entriesOf(folder: string): string[] {
   const isOwn = (name: string) => !name.startsWith('.') && name !== 'node_modules' && name !== SNAPSHOT_FOLDER;
-  return readdirSync(folder).filter(isOwn).sort().map((name) => join(folder, name));
+  return readdirSync(folder)
+    .filter(isOwn)
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 export function readSource(file: string): Source {
-  return { file, text: decode(file, explained(file, () => readFileSync(file))) };
+  return {
+    file,
+    text: decode(
+      file,
+      explained(file, () => readFileSync(file)),
+    ),
+  };
 }
 
 /** Windows PowerShell's `>` writes UTF-16 with a byte order mark, which YAML and kubectl accept. */

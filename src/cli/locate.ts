@@ -38,7 +38,8 @@ export function placeAtLine(source: Source, line: number, offset?: number): Plac
   if (!origin) return { file: source.file, line, column: excerpt.offset + 1, excerpt };
   // Helm's output has other line numbers than the template that made it, unless the line stands there as it is.
   const file = join(source.chart!, origin.slice(origin.indexOf('/')));
-  const originals = statSync(source.chart!).isDirectory() && statSync(file, { throwIfNoEntry: false }) ? readLines(file) : [];
+  const originals =
+    statSync(source.chart!).isDirectory() && statSync(file, { throwIfNoEntry: false }) ? readLines(file) : [];
   const found = originals.indexOf(text);
   if (found < 0 || found !== originals.lastIndexOf(text)) return { file, excerpt: { ...excerpt, label: 'output' } };
   return { file, line: found + 1, column: excerpt.offset + 1, excerpt };
@@ -94,7 +95,8 @@ export function placeInTemplate(input: Input, path: Path, template: string, line
   const templateLines = splitLines(template.trimEnd());
   line = Math.min(line, templateLines.length);
   const text = templateLines[line - 1] ?? '';
-  const within = (fileLine: string) => Math.max(fileLine.indexOf(text.trim()), 0) + offset - Math.max(text.search(/\S/), 0);
+  const within = (fileLine: string) =>
+    Math.max(fileLine.indexOf(text.trim()), 0) + offset - Math.max(text.search(/\S/), 0);
 
   const { source } = input;
   for (const file of source.chart ? filesOf(source.chart) : []) {
@@ -103,9 +105,9 @@ export function placeInTemplate(input: Input, path: Path, template: string, line
     if (start === undefined) continue;
     return placeAtLine({ file, text: '', lines }, start + line, within(lines[start + line - 1] ?? ''));
   }
-  const value = nodesAt(input, path)?.value;
+  const { value, text: document } = nodesAt(input, path) ?? {};
   const block = value?.kind === 'alias' ? value.target : value;
-  if (block?.kind === 'scalar' && block.style === 'literal') {
+  if (block?.kind === 'scalar' && document![block.start] === '|') {
     const fileLine = input.line + block.line - 1 + line;
     return placeAtLine(source, fileLine, within(linesOf(source)[fileLine - 1] ?? ''));
   }

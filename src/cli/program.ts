@@ -20,7 +20,10 @@ function withClusterOptions(command: Command): Command {
 function withReleaseOptions(command: Command): Command {
   return command
     .optionsGroup("Tenon's install:")
-    .option('--release <name>', "its release's name (default: the cluster's, the one that the files' RBAC names, or tenon)")
+    .option(
+      '--release <name>',
+      "its release's name (default: the cluster's, the one that the files' RBAC names, or tenon)",
+    )
     .option('--release-namespace <name>', 'its namespace, which is trusted (default: likewise, or tenon-system)');
 }
 

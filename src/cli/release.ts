@@ -48,7 +48,10 @@ function withValues(base: Settings, file: string): Settings {
   const { text } = readSource(file);
   try {
     const settings = overlay(base, parseYaml(text) ?? {}, 'the file') as Settings;
-    const onboarding = { ...settings.onboarding, operatorNamespace: settings.onboarding.operatorNamespace || base.namespace };
+    const onboarding = {
+      ...settings.onboarding,
+      operatorNamespace: settings.onboarding.operatorNamespace || base.namespace,
+    };
     return { ...settings, onboarding, namespace: base.namespace, release: base.release };
   } catch (error) {
     throw new InputError([{ message: `these are not values for Tenon's chart: ${messageOf(error)}`, place: { file } }]);

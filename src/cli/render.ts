@@ -19,7 +19,9 @@ export function render(paths: string[], flags: RenderFlags): Promise<number> {
     const problems = toProblems(failuresOf(settled), inputs, settled);
     if (problems.length > 0) process.stderr.write(formatProblems(problems, painterFor(process.stderr)));
     else if (objects.length === 0) {
-      note('nothing is rendered. A Template needs a TemplateInstance, and a ManagedResource a Namespace that it selects');
+      note(
+        'nothing is rendered. A Template needs a TemplateInstance, and a ManagedResource a Namespace that it selects',
+      );
     }
     return problems.length > 0 ? 1 : 0;
   });

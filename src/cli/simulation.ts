@@ -37,7 +37,8 @@ export function readFlaggedInputs(paths: string[], flags: InputFlags, releaseNam
 export async function readRequiredInputs(paths: string[], flags: InputFlags, releaseNamespace?: string) {
   const inputs = await readFlaggedInputs(paths, flags, releaseNamespace);
   if (inputs.length > 0) return inputs;
-  const advice = 'Give files, folders or a chart, or - for standard input. With -R, folders are read with their subfolders';
+  const advice =
+    'Give files, folders or a chart, or - for standard input. With -R, folders are read with their subfolders';
   throw new InputError([{ message: 'no objects were given', advice }]);
 }
 
@@ -104,7 +105,10 @@ async function chartRenderer(cluster: SettleOptions['cluster']) {
   const { createChartRenderer } = await import('../engine/helm/charts.ts');
   const { capabilitiesOf } = await import('../engine/helm/capabilities.ts');
   const resources = [...builtInResources(), ...definitions().map(({ resource }) => resource)];
-  const builtIn = { kubeVersion: KUBERNETES_VERSION, apiVersions: resources.flatMap((kind) => [kind.apiVersion, kindText(kind)]) };
+  const builtIn = {
+    kubeVersion: KUBERNETES_VERSION,
+    apiVersions: resources.flatMap((kind) => [kind.apiVersion, kindText(kind)]),
+  };
   return createChartRenderer({ capabilities: async () => (cluster ? capabilitiesOf(cluster.discovery) : builtIn) });
 }
 

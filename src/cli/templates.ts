@@ -23,14 +23,26 @@ const FIELDS: [Kind, string[], FunctionSet][] = [
 ];
 
 const ADVICE: [RegExp, string][] = [
-  [/at <\$?\.parameters\.([\w-]+)>: map has no entry/, "Declare the parameter in the Template's spec.parameters, or correct its name"],
-  [/map has no entry for key/, 'Correct the name. Read a key that may be absent with index or dig, and give it a default'],
-  [/nil pointer evaluating|index of untyped nil/, 'The value before it is absent. Guard it with `with`, or give it a default'],
+  [
+    /at <\$?\.parameters\.([\w-]+)>: map has no entry/,
+    "Declare the parameter in the Template's spec.parameters, or correct its name",
+  ],
+  [
+    /map has no entry for key/,
+    'Correct the name. Read a key that may be absent with index or dig, and give it a default',
+  ],
+  [
+    /nil pointer evaluating|index of untyped nil/,
+    'The value before it is absent. Guard it with `with`, or give it a default',
+  ],
   [/can't evaluate field/, 'Correct the name. Inside range and with, the dot is the element: reach the top with $'],
   [/unexpected EOF/, 'An if, range, with or define has no {{ end }}'],
   [/unclosed action|unterminated/, 'Close it on the same line'],
   [/undefined variable/, 'Declare it with := first. A variable lasts until the {{ end }} of its block'],
-  [/wrong type for value|incompatible types/, "Convert it first, as with int or toString. An instance's value is always a string"],
+  [
+    /wrong type for value|incompatible types/,
+    "Convert it first, as with int or toString. An instance's value is always a string",
+  ],
 ];
 
 export const isKind = (object: Kind, { apiVersion, kind }: Kind): boolean =>
@@ -70,7 +82,10 @@ export function describeFault(
   };
 }
 
-export function parseTemplate({ source, functions }: Pick<EmbeddedTemplate, 'source' | 'functions'>): Template | TemplateError {
+export function parseTemplate({
+  source,
+  functions,
+}: Pick<EmbeddedTemplate, 'source' | 'functions'>): Template | TemplateError {
   try {
     return compile(source, { functions });
   } catch (error) {

@@ -15,7 +15,10 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
 
 /** Messages quote what tenants wrote, which must not steer the terminal. */
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  return text.replace(
+    /(?![\n\t])\p{Cc}/gu,
+    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
 }
 
 export function note(message: string): void {

@@ -20,5 +20,9 @@ export function toEditorSchema(definition: CrdDefinition): SchemaNode {
       delete jsonSchema[POLICY_RULES];
     },
   }) as SchemaNode;
-  return { title: kind, ...schema, 'x-resource': { apiVersion, kind, group, plural, namespaced: scope === 'Namespaced' } };
+  return {
+    title: kind,
+    ...schema,
+    'x-resource': { apiVersion, kind, group, plural, namespaced: scope === 'Namespaced' },
+  };
 }

@@ -29,7 +29,11 @@ export function stringifyJson(value: unknown, indent?: number): string {
     text = JSON.stringify(value, null, indent);
   } catch {
     const marker = randomUUID();
-    text = JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? `${marker}${item}` : item), indent);
+    text = JSON.stringify(
+      value,
+      (_key, item: unknown) => (typeof item === 'bigint' ? `${marker}${item}` : item),
+      indent,
+    );
     text = text.replace(new RegExp(`"${marker}(-?\\d+)"`, 'g'), '$1');
   }
   return text.replace(UNSAFE_IN_YAML, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -98,7 +98,8 @@ function conformList(list: unknown[], schema: Schema, flaws: Flaw[], path: Path)
     const item = conform(given, schema.items!, flaws, [...path, index]);
     if (!keys || !isRecord(item)) return item;
     const identity = keys.map((key) => String(item[key])).join('\n');
-    if (seen.has(identity)) flaws.push({ path: [...path, index], problem: `repeats the ${keys.join(' and ')} of another` });
+    if (seen.has(identity))
+      flaws.push({ path: [...path, index], problem: `repeats the ${keys.join(' and ')} of another` });
     seen.add(identity);
     return item;
   });

@@ -29,7 +29,14 @@ export class RejectedError extends Error {
 }
 
 /** A field that one of these set, and that the file no longer has, goes when the file is applied. */
-const APPLIERS = new Set(['kubectl', 'kubectl-client-side-apply', 'helm', 'kustomize-controller', 'helm-controller', 'argocd-controller']);
+const APPLIERS = new Set([
+  'kubectl',
+  'kubectl-client-side-apply',
+  'helm',
+  'kustomize-controller',
+  'helm-controller',
+  'argocd-controller',
+]);
 
 export interface Checked {
   object: KubeObject;
@@ -53,7 +60,10 @@ export async function checkGiven({ objects, world, namespace }: Run): Promise<Ch
       rejections.push({ object: given, path, problem, message });
     }
     if (!resource || flaws.length > 0) continue;
-    const metadata = { ...object.metadata, namespace: resource.namespaced ? given.metadata.namespace || namespace : undefined };
+    const metadata = {
+      ...object.metadata,
+      namespace: resource.namespaced ? given.metadata.namespace || namespace : undefined,
+    };
     delete metadata.managedFields;
     checked.push({ resource, object: withoutStringData({ ...object, metadata }) });
   }
@@ -71,7 +81,11 @@ export async function putGiven(run: Run, checked: Checked[]): Promise<void> {
       delete object.status;
     }
     const live = await cluster?.get(resource, refOf(object));
-    const stored = world.put(key, cluster ? await layOver(run, resource, live, object) : object, live ?? run.given.get(key));
+    const stored = world.put(
+      key,
+      cluster ? await layOver(run, resource, live, object) : object,
+      live ?? run.given.get(key),
+    );
     run.given.set(key, stored);
     follow(run, stored, resource);
   }

@@ -40,7 +40,10 @@ export function validate(object: KubeObject, schema: Schema | undefined, flaws: 
   const isCore = apiVersion === 'v1';
   const pattern = isNamespaceKind(object) ? DNS_LABEL : (schema || (isCore && NAMED_BY_DNS.has(kind))) && DNS_NAME;
   if (pattern && !pattern.test(metadata.name)) {
-    const rule = pattern === DNS_LABEL ? '63 lower-case letters, digits and dashes' : '253 lower-case letters, digits, dashes and dots';
+    const rule =
+      pattern === DNS_LABEL
+        ? '63 lower-case letters, digits and dashes'
+        : '253 lower-case letters, digits, dashes and dots';
     flaws.push({ path: ['metadata', 'name'], problem: `must be at most ${rule}` });
   }
   for (const [key, value] of isRecord(metadata.labels) ? Object.entries(metadata.labels) : []) {

@@ -12,10 +12,7 @@ import { updateStatus } from './status.ts';
 import { sweep } from './sweep.ts';
 import { World } from './world.ts';
 
-export type Settled = Pick<
-  Run,
-  'world' | 'settings' | 'owners' | 'given' | 'placements' | 'removals' | 'amendments'
->;
+export type Settled = Pick<Run, 'world' | 'settings' | 'owners' | 'given' | 'placements' | 'removals' | 'amendments'>;
 
 /** Each level of parents and children takes a few. */
 const MOST_WAVES = 200;
@@ -71,7 +68,9 @@ async function runToRest(run: Run): Promise<void> {
     if (owners.length === 0) return;
     if (wave >= MOST_WAVES || run.placements.size > MOST_OBJECTS) {
       const names = firstFew(owners.map(({ object }) => describeRef(refOf(object))));
-      throw new Error(`the cluster does not settle: these owners keep changing what they, or each other, read:\n${names}`);
+      throw new Error(
+        `the cluster does not settle: these owners keep changing what they, or each other, read:\n${names}`,
+      );
     }
     for (const owner of owners) {
       due.delete(owner);

@@ -39,7 +39,12 @@ function reportOf(run: Run, owner: Owner): Report<unknown> {
   const units = [...owner.units.values()].sort((first, second) => compareText(first.name, second.name));
   const kinds = new Set<Kind>();
   for (const unit of units) for (const { resource } of unit.wanted) kinds.add(resource);
-  return { units: units.map((unit) => unitReport(run, unit)), failure: owner.failure, leftovers: [], kinds: [...kinds] };
+  return {
+    units: units.map((unit) => unitReport(run, unit)),
+    failure: owner.failure,
+    leftovers: [],
+    kinds: [...kinds],
+  };
 }
 
 function unitReport(run: Run, unit: Unit): UnitReport<unknown> {

@@ -120,6 +120,10 @@ function released({ controller }: Owner, object: KubeObject): KubeObject {
   const { metadata } = object;
   return {
     ...object,
-    metadata: { ...metadata, labels: without(metadata.labels, labels), annotations: without(metadata.annotations, annotations) },
+    metadata: {
+      ...metadata,
+      labels: without(metadata.labels, labels),
+      annotations: without(metadata.annotations, annotations),
+    },
   };
 }

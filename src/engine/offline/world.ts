@@ -118,7 +118,8 @@ export class World {
         return this.get(resource, ref, options, watcher);
       },
       list: async (resource, account, options) => {
-        if (account && this.#permit) await this.permit({ account, access: 'list', resource, namespace: options.namespace });
+        if (account && this.#permit)
+          await this.permit({ account, access: 'list', resource, namespace: options.namespace });
         return this.list(resource, options, watcher);
       },
     };

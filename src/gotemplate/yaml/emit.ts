@@ -165,7 +165,13 @@ class Emitter {
     const { tag, text } = readable(bytes);
     const { version, indent: indentHint } = this.#dialect;
     if (bytes.length > 1000) this.#budget.reserve(this.output.length + worstSize(text, indent));
-    const place: Placement = { column: runeCount(start), indent, width: version === 2 ? 80 : Infinity, indentHint, tabsInBlocks: version === 3 };
+    const place: Placement = {
+      column: runeCount(start),
+      indent,
+      width: version === 2 ? 80 : Infinity,
+      indentHint,
+      tabsInBlocks: version === 3,
+    };
     const written = formatString(text, place);
     this.output += start + tag + toBytes(written) + (LINE_BREAK.test(written.at(-1)!) ? '' : '\n');
   }

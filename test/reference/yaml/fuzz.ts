@@ -45,7 +45,7 @@ for (const [subject, generate] of Object.entries(subjects)) {
         if (options.record) recorded.push(`${JSON.stringify({ request, answer })}\n`);
       } else if (isKeptDifference(request, answer, difference.got)) tally.keptDifferences++;
       else if (++tally.differ <= SHOWN)
-        console.log([request, difference.wanted, difference.got].map(stringifyJson).join('\n  '));
+        console.log([request, difference.wanted, difference.got].map((value) => stringifyJson(value)).join('\n  '));
     });
   }
   console.log(subject, tally);

@@ -7,7 +7,10 @@ export const quickstartFile = (name: string) => packagePath('examples/quickstart
 
 /** Applies the example, waits for Tenon to render it, and returns what there is to see. */
 export async function runQuickstart({ kubectl }: ControlPlane): Promise<string> {
-  await kubectl(['apply', '-f', quickstartFile('template.yaml'), '-f', quickstartFile('teams.yaml')]);
+  const files = ['template.yaml', 'teams.yaml'].map((name) => `--filename=${quickstartFile(name)}`);
+  await kubectl(['apply', ...files]).catch((error: Error) => {
+    throw new Error(`the example was refused (--no-example starts without it):\n${error.message}`, { cause: error });
+  });
   try {
     await kubectl(['wait', INSTANCES, '--all', '--all-namespaces', '--for=condition=Ready', '--timeout=30s']);
   } catch (error) {

@@ -41,7 +41,9 @@ async function permits({ metadata, spec }: Template, name: string, reader: Reade
   if (denied.includes(name) || denied.includes('*')) return false;
   if (name === metadata.namespace || allowed.includes(name) || (explicit && !explicit.allow)) return true;
   if (!selector) return false;
-  const namespace = await reader.get({ apiVersion: 'v1', kind: 'Namespace', name }, { wake: 'spec' });
+  const ref = { apiVersion: 'v1', kind: 'Namespace', name };
+  // An instance can arrive before the cache has heard of its new namespace.
+  const namespace = (await reader.get(ref, { wake: 'spec' })) ?? (await reader.get(ref, { live: true }));
   return namespace !== undefined && listFilter({ selector })(namespace);
 }
 

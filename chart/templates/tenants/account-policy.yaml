@@ -36,6 +36,16 @@
         (object == null || dyn(object).?roleRef.name.orValue(variables.name) == variables.name)
       message: the tenants account may write only each Tenant's own ClusterRole, and bind only that cluster-wide
       reason: Forbidden
+    - expression: >-
+        request.kind.kind != 'ClusterRole' || object == null || !has(dyn(object).aggregationRule) &&
+        (dyn(object).rules == null || dyn(object).rules.all(rule,
+        rule.apiGroups == ['tenon.dev'] && rule.resources == ['tenancy'] ||
+        rule.apiGroups == [''] && rule.resources == ['namespaces'] && rule.verbs == ['create'] ||
+        rule.verbs == ['get', 'list', 'watch'] && [rule.apiGroups, rule.resources] in [
+        [['storage.k8s.io'], ['storageclasses']], [['networking.k8s.io'], ['ingressclasses']],
+        [['scheduling.k8s.io'], ['priorityclasses']]]))
+      message: a Tenant's ClusterRole may grant only creating namespaces and reading classes
+      reason: Forbidden
 ---
 # Keeps tenants from editing their way out of a quota, whatever ClusterRole they are given.
 {{ include "tenon.policy" (list . "-tenant-objects") }}

@@ -20,14 +20,11 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [rolebindings, clusterroles, clusterrolebindings]
     verbs: {{ $write }}
-  # The IntegrationConfig may name any ClusterRole. account-policy.yaml keeps this from reaching the whole cluster.
+  # The IntegrationConfig may name any ClusterRole. Without `escalate`, the API server would read every
+  # ClusterRoleBinding from etcd for each Tenant's ClusterRole. account-policy.yaml confines both.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    verbs: [bind]
-  # No such resource exists: rules on it tell the admission policies about Tenants. Holding them spares `escalate`.
-  - apiGroups: [tenon.dev]
-    resources: [tenancy]
-    verbs: [own, list-namespace, set, include]
+    verbs: [bind, escalate]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
     verbs: [get, list, watch]

@@ -278,6 +278,15 @@ describe("the Tenant's own objects", () => {
     await expect(account.create(rbac('ClusterRoleBinding', { name: 'tenon:tenant:x' }, grant))).rejects.toThrow(
       'bind only that',
     );
+    const widened = (fields) => account.apply(rbac('ClusterRole', { name: 'tenon:tenant:acme' }, fields), DRY);
+    for (const rule of [
+      { apiGroups: [''], resources: ['secrets'], verbs: ['get'] },
+      { apiGroups: [''], resources: ['namespaces'], verbs: ['create', 'delete'] },
+      { nonResourceURLs: ['*'], verbs: ['get', 'list', 'watch'] },
+    ]) {
+      await expect(widened({ rules: [rule] })).rejects.toThrow('tenon-tenants-account');
+    }
+    await expect(widened({ aggregationRule: { clusterRoleSelectors: [{}] } })).rejects.toThrow(/aggregationRule|only/);
   });
 });
 

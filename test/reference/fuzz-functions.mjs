@@ -26,7 +26,8 @@ function pattern(depth = 3) {
       : oneOf('a¦a¦b¦c¦A¦é¦.¦[ab]¦[^a]¦\\w¦\\W¦\\s¦\\d¦\\pL¦^¦$¦\\b¦\\B¦\\n¦|a¦b|()');
   return some(4, () => atom() + oneOf('¦¦¦¦¦¦*¦+¦?¦*?¦+?¦??¦{2}¦{0,2}¦{1,}')).join('');
 }
-const REGEX_SYNTAX = '(¦)¦[¦]¦{¦}¦\\¦?¦*¦+¦|¦^¦-¦a¦1¦,¦:¦(?P<¦(?¦>¦<¦i¦p¦x¦Q¦E¦z¦[:alpha:]¦é¦=¦\\p{Greek}';
+const REGEX_SYNTAX =
+  '(¦)¦[¦]¦{¦}¦\\¦?¦*¦+¦|¦^¦-¦a¦1¦,¦:¦(?P<¦(?¦>¦<¦i¦p¦x¦Q¦E¦z¦[:alpha:]¦é¦=¦\\p{Greek}¦\\P{^lowercase letter}¦\\p{ASCII}';
 const subject = () => quoted(soup('a¦a¦b¦c¦A¦é¦😀¦ ¦\n¦1', 8));
 
 const LAYOUT_PIECES =
@@ -176,9 +177,11 @@ function isKept({ template, go }) {
   );
 }
 
-function oneForEachFunction(differences) {
-  const names = differences.map(({ template }) => /[a-z]\w+(?= )/.exec(template.replace('$result', ''))?.[0]);
-  return differences.filter((_, index) => names.indexOf(names[index]) === index);
+/** The first of each kind, where the kind is the two answers without what they quote. */
+function examples(differences) {
+  const gist = ({ output = '', error = '' }) => output.split(' ')[0] + error.replace(/<.*>: |`.*`/g, '');
+  const kinds = differences.map(({ go, tenon }) => gist(go) + gist(tenon));
+  return differences.filter((_, index) => kinds.indexOf(kinds[index]) === index).slice(0, 20);
 }
 
 function askTenon({ template, data }) {
@@ -206,7 +209,7 @@ for (const [family, generate] of Object.entries(FAMILIES)) {
     .sort((left, right) => left.template.length - right.template.length);
   const failures = answers.filter((answer) => 'error' in answer).length;
   console.log(`${family}: ${differences.length} of ${count} differ (${failures} are errors in Go)`);
-  for (const { template, go, tenon } of oneForEachFunction(differences)) {
+  for (const { template, go, tenon } of examples(differences)) {
     console.log(`  ${template}\n    go:    ${quoted(go)}\n    tenon: ${quoted(tenon)}`);
   }
   if (differences.length > 0) process.exitCode = 1;

@@ -4,6 +4,7 @@ import { FunctionError } from '../errors.ts';
 import { lazyModule } from '../lazy.ts';
 import type { Budget } from '../runtime/budget.ts';
 import { runeWidth, toBytes, toText } from '../values/bytes.ts';
+import { respellClasses } from './class-names.ts';
 
 const re2 = lazyModule<typeof Re2>('re2js');
 
@@ -42,7 +43,7 @@ function parsingCost(pattern: string): number {
 function compilingCost(root: Tree): number {
   const waiting = [root];
   let size = 0;
-  for (let node; size <= MAX_SIZE && (node = waiting.pop()); ) {
+  for (let node; size <= MAX_SIZE && (node = waiting.pop());) {
     size += node.op === LITERAL ? (node.runes?.length ?? 1) : 1;
     waiting.push(...node.subs);
   }
@@ -56,6 +57,14 @@ function treeOf(text: string): Tree {
   return set.regexps[0] as Tree;
 }
 
+function inGoWords(message: string): string {
+  if (!message.endsWith('`')) return `${message}: \`\``;
+  // At the very end of a pattern, Go does not see the start of a named group.
+  return message
+    .replace('invalid named capture: `(?<`', 'invalid or unsupported Perl syntax: `(?<`')
+    .replace('invalid named capture: `(?P<`', 'invalid or unsupported Perl syntax: `(?P`');
+}
+
 export function parsePattern(pattern: string, budget: Budget): Re2.RE2JS {
   const charge = (cost: number) => {
     budget.step(STEPS_TO_START + Math.min(cost, MAX_SIZE) * STEPS_PER_UNIT);
@@ -66,13 +75,12 @@ export function parsePattern(pattern: string, budget: Budget): Re2.RE2JS {
     const invalid = pattern.charCodeAt(index) > 127 && runeWidth(pattern, index) === 1;
     if (invalid) throw syntaxError('invalid UTF-8', pattern.slice(index));
   }
+  const { text, restore } = respellClasses(toText(pattern));
   try {
-    const text = toText(pattern);
     if (text.includes('{')) charge(compilingCost(treeOf(text)));
     return re2().RE2JS.compile(text);
   } catch (error) {
     if (!(error instanceof re2().RE2JSException)) throw error;
-    // Go quotes the faulty part even when it is empty.
-    throw new FunctionError(toBytes(error.message.endsWith('`') ? error.message : `${error.message}: \`\``));
+    throw new FunctionError(toBytes(inGoWords(restore(error.message))));
   }
 }

@@ -1,5 +1,8 @@
 import { syntaxError } from './error.ts';
 
+/** The major version of go-yaml. Kubernetes and Helm use 2, and Sprout 3. */
+export type Version = 2 | 3;
+
 const BLANKS = /[ \t]*/y;
 const REST_OF_LINE = /[^\n\r\x85\u2028\u2029]*/y;
 
@@ -11,16 +14,25 @@ export function isBlank(char: string): boolean {
   return char === ' ' || char === '\t';
 }
 
+/** Version 3 names the line on which the faulty construct opens, unless that is the first. */
+export function blamedLine(version: Version, faultLine: number, openingLine: number): number {
+  return version === 3 && openingLine > 0 ? openingLine : faultLine;
+}
+
 /** A place in YAML text, by offset and by line. */
 export class Cursor {
   readonly text: string;
   offset: number;
   /** Counted from 0. */
   line = 0;
+  /** Where the token being scanned starts. */
+  tokenLine = 0;
+  readonly version: Version;
   #lineStart: number;
 
-  constructor(text: string) {
+  constructor(text: string, version: Version) {
     this.text = text;
+    this.version = version;
     this.offset = this.#lineStart = text.startsWith('\ufeff') ? 1 : 0;
   }
 
@@ -82,7 +94,7 @@ export class Cursor {
     this.#lineStart = this.offset;
   }
 
-  fail(problem: string): never {
-    throw syntaxError(problem, this.line, 'token');
+  fail(problem: string, openingLine = this.tokenLine): never {
+    throw syntaxError(problem, blamedLine(this.version, this.line, openingLine), 'token');
   }
 }

@@ -67,7 +67,7 @@ function requireDistinctKeys({ children }: CollectionNode): void {
 export function decodeAsV3(text: string, budget: Budget): GoMap {
   const decodeBudget = new DecodeBudget(budget);
   const walker = new Walker(decodeBudget);
-  const root = parseTree(text, decodeBudget);
+  const root = parseTree(text, decodeBudget, 3);
 
   function build(node: YamlNode): Value {
     return walker.visit(node, (target) => {

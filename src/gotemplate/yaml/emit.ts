@@ -3,6 +3,7 @@ import type { Budget } from '../runtime/budget.ts';
 import { isAscii, runeCount, toBuffer, toBytes, toText } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
 import { Slice, type Value } from '../values/value.ts';
+import type { Version } from './cursor.ts';
 import { formatString, LINE_BREAK, type Placement, readsAsOtherType } from './emit-string.ts';
 import { compareKeys } from './key-order.ts';
 
@@ -28,7 +29,7 @@ export type Emittable = string | Verbatim | Fields | GoMap | Slice;
 
 export interface Dialect {
   /** go-yaml 2 folds lines at 80 columns and does not indent a list under a key; 3 does the opposite. */
-  readonly version: 2 | 3;
+  readonly version: Version;
   readonly indent: number;
   /** What stands for a value that is not a string, a bool, nil or an int. */
   describe(value: object): Emittable | Value;

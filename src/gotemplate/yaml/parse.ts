@@ -1,3 +1,4 @@
+import { blamedLine, type Version } from './cursor.ts';
 import type { DecodeBudget } from './decode-budget.ts';
 import { depthError, MAX_DEPTH, syntaxError, YamlError } from './error.ts';
 import { type ScalarStyle, type Token, type TokenKind, TokenStream } from './tokens.ts';
@@ -35,7 +36,7 @@ export const CORE_TAG_PREFIX = 'tag:yaml.org,2002:';
 const UNPRINTABLE = /[^\t\n\r\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 
 /** The tree of the first document. As in Kubernetes, whatever follows its root node is ignored. */
-export function parseTree(text: string, budget: DecodeBudget): YamlNode {
+export function parseTree(text: string, budget: DecodeBudget, version: Version = 2): YamlNode {
   budget.scan(text.length);
   const unprintable = UNPRINTABLE.exec(text);
   if (unprintable) {
@@ -44,7 +45,7 @@ export function parseTree(text: string, budget: DecodeBudget): YamlNode {
       : 'control characters are not allowed';
     throw new YamlError(problem, text.slice(0, unprintable.index).split('\n').length);
   }
-  return new Parser(text, budget).document();
+  return new Parser(text, budget, version).document();
 }
 
 function scalarAt({ start, line }: Token, tag = ''): ScalarNode {
@@ -55,10 +56,12 @@ class Parser {
   readonly #tokens: TokenStream;
   readonly #anchors = new Map<string, YamlNode>();
   readonly #tagPrefixes = new Map<string, string>();
+  readonly #version: Version;
   #depth = 0;
 
-  constructor(text: string, budget: DecodeBudget) {
-    this.#tokens = new TokenStream(text, budget);
+  constructor(text: string, budget: DecodeBudget, version: Version) {
+    this.#tokens = new TokenStream(text, budget, version);
+    this.#version = version;
   }
 
   document(): YamlNode {
@@ -88,8 +91,8 @@ class Parser {
     return hasVersion || this.#tagPrefixes.size > 0;
   }
 
-  #fail(problem: string, token = this.#tokens.peek()): never {
-    throw syntaxError(problem, token.line, 'grammar');
+  #fail(problem: string, opener?: Token, token = this.#tokens.peek()): never {
+    throw syntaxError(problem, blamedLine(this.#version, token.line, opener?.line ?? 0), 'grammar');
   }
 
   #accept(kind: TokenKind): Token | undefined {
@@ -105,11 +108,12 @@ class Parser {
   #node(inBlockMapping = false): YamlNode {
     const alias = this.#accept('*');
     if (alias) return this.#alias(alias);
+    const first = this.#tokens.peek();
     let anchor = this.#accept('&');
     const tagToken = this.#accept('!');
     anchor ??= this.#accept('&');
     const token = this.#tokens.peek();
-    const tag = tagToken ? this.#expandTag(tagToken) : '';
+    const tag = tagToken ? this.#expandTag(tagToken, first) : '';
     const { kind, start } = token;
 
     // A sequence under a key needs no indentation of its own.
@@ -135,20 +139,21 @@ class Parser {
     throw new YamlError('unknown anchor referenced', line + 1, `yaml: unknown anchor '${name}' referenced`);
   }
 
-  #expandTag(token: Token): string {
+  #expandTag(token: Token, opener: Token): string {
     const { handle, text } = token;
     const prefix = this.#tagPrefixes.get(handle) ?? { '': '', '!': '!', '!!': CORE_TAG_PREFIX }[handle];
-    return (prefix ?? this.#fail('found undefined tag handle', token)) + text;
+    return (prefix ?? this.#fail('found undefined tag handle', opener, token)) + text;
   }
 
   #fill({ children, line }: CollectionNode): void {
     if (++this.#depth > MAX_DEPTH) throw depthError(line);
-    if (this.#accept('mapping')) this.#blockMapping(children);
+    const opener = this.#tokens.peek();
+    if (this.#accept('mapping')) this.#blockMapping(children, opener);
     else if (this.#accept('sequence')) {
       while (this.#accept('-')) children.push(this.#nodeUnless(['-', 'dedent']));
-      if (!this.#accept('dedent')) this.#fail("did not find expected '-' indicator");
-    } else if (this.#accept('{')) this.#flowEntries('}', () => children.push(...this.#flowMappingPair()));
-    else if (this.#accept('[')) this.#flowEntries(']', () => children.push(this.#flowSequenceItem()));
+      if (!this.#accept('dedent')) this.#fail("did not find expected '-' indicator", opener);
+    } else if (this.#accept('{')) this.#flowEntries(opener, '}', () => children.push(...this.#flowMappingPair()));
+    else if (this.#accept('[')) this.#flowEntries(opener, ']', () => children.push(this.#flowSequenceItem()));
     else while (this.#accept('-')) children.push(this.#nodeUnless(['-', '?', ':', 'dedent']));
     this.#depth--;
   }
@@ -157,17 +162,17 @@ class Parser {
     return this.#accept(':') ? this.#nodeUnless(closers, inBlockMapping) : scalarAt(this.#tokens.peek());
   }
 
-  #blockMapping(children: YamlNode[]): void {
+  #blockMapping(children: YamlNode[], opener: Token): void {
     const closers: TokenKind[] = ['?', ':', 'dedent'];
     while (this.#accept('?')) children.push(this.#nodeUnless(closers, true), this.#valueUnless(closers, true));
-    if (!this.#accept('dedent')) this.#fail('did not find expected key');
+    if (!this.#accept('dedent')) this.#fail('did not find expected key', opener);
   }
 
-  #flowEntries(closer: ']' | '}', readEntry: () => void): void {
+  #flowEntries(opener: Token, closer: ']' | '}', readEntry: () => void): void {
     while (!this.#accept(closer)) {
       readEntry();
       if (this.#accept(closer)) return;
-      if (!this.#accept(',')) this.#fail(`did not find expected ',' or '${closer}'`);
+      if (!this.#accept(',')) this.#fail(`did not find expected ',' or '${closer}'`, opener);
     }
   }
 

@@ -1,4 +1,4 @@
-import { Cursor } from './cursor.ts';
+import { Cursor, type Version } from './cursor.ts';
 import type { DecodeBudget } from './decode-budget.ts';
 import { depthError, MAX_DEPTH } from './error.ts';
 import { scanAnchorName, scanDirective, scanTag } from './scan-properties.ts';
@@ -40,17 +40,19 @@ export class TokenStream {
   /** At the same levels: the bracket that opened the collection, until a candidate appears directly inside. */
   readonly #bareBrackets: (Token | undefined)[] = [];
   readonly #budget: DecodeBudget;
+  readonly #lookahead: number;
   #scanned = 0;
   #indent = -1;
   #keyAllowed = true;
 
-  constructor(text: string, budget: DecodeBudget) {
+  constructor(text: string, budget: DecodeBudget, version: Version) {
     this.#budget = budget;
-    this.#cursor = new Cursor(text);
+    this.#cursor = new Cursor(text, version);
+    this.#lookahead = version === 3 ? 2 : 0;
   }
 
   peek(): Token {
-    while (this.#queue.length === 0 || this.#isUndecided(this.#queue[0]!)) this.#scan();
+    while (this.#queue.length <= this.#lookahead || this.#isUndecided(this.#queue[0]!)) this.#scan();
     return this.#queue[0]!;
   }
 
@@ -82,7 +84,8 @@ export class TokenStream {
   }
 
   #dropCandidate(level = this.#candidates.length - 1): void {
-    if (this.#candidates[level]?.required) this.#cursor.fail("could not find expected ':'");
+    const candidate = this.#candidates[level];
+    if (candidate?.required) this.#cursor.fail("could not find expected ':'", candidate.token.line);
     this.#candidates[level] = undefined;
   }
 
@@ -146,6 +149,7 @@ export class TokenStream {
     const cursor = this.#cursor;
     this.#budget.token(++this.#scanned);
     this.#skipToToken();
+    cursor.tokenLine = cursor.line;
     this.#closeBlocks(cursor.column);
     const char = cursor.peek();
     if (char === '' || (char === '%' && cursor.column === 0) || cursor.atDocumentMarker()) return this.#scanBoundary();

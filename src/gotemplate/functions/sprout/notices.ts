@@ -1,4 +1,6 @@
 import { FunctionError } from '../../errors.ts';
+import { ZERO_TIME } from '../../time/instant.ts';
+import { TIME, timeValue } from '../../time/types.ts';
 import { ANY, type GoType } from '../../values/types.ts';
 import { Scalar, typeName, type Value } from '../../values/value.ts';
 import { zeroOf } from '../../values/zero.ts';
@@ -8,7 +10,7 @@ const PANIC = /^(?:runtime error: |reflect[.:]|hash of unhashable )/;
 
 function argumentOf(value: Value, type: GoType, isRest: boolean): unknown {
   if (type === ANY) return value;
-  if (value === null) return zeroOf(type);
+  if (value === null) return type === TIME ? timeValue(ZERO_TIME) : zeroOf(type);
   const found = typeName(value);
   if (found === type.name) return value instanceof Scalar ? Number(value.value) : value;
   const use = `${found} as type ${type.name}`;

@@ -47,7 +47,7 @@ function inTypeOf(model: Value, result: number): Value {
 
 /** Go's `math.Log10`, whose rounding near a power of ten decides how many digits are kept. */
 function log10(magnitude: number): number {
-  return Math.log(magnitude) * (1 / Math.LN10);
+  return Math.log(magnitude) * Math.LOG10E;
 }
 
 /** Rounds to 15 significant digits, so that 0.1 + 0.2 is 0.3. */

@@ -15,7 +15,7 @@ it.each(['yaml', 'manifests', 'jsonpath', 'template'])("agrees with Go's recorde
 });
 
 it.each([
-  ['a dict that holds itself', '{{ $d := dict }}{{ $_ := set $d "a" $d }}{{ toYaml $d }}'],
+  ['a dict that holds itself', '{{ $d := dict }}{{ $_ := set "a" $d $d }}{{ toYaml $d }}'],
   ['a list that doubles', '{{ $l := list 1 }}{{ range 40 }}{{ $l = list $l $l }}{{ end }}{{ toYAML $l }}'],
   [
     'many lines nested deeply',

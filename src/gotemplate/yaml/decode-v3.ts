@@ -21,9 +21,10 @@ import {
 } from './construct.ts';
 import { DecodeBudget } from './decode-budget.ts';
 import { YamlError } from './error.ts';
-import { type CollectionNode, parseTree, type ScalarNode, type YamlNode } from './parse.ts';
+import { type CollectionNode, CORE_TAG_PREFIX, parseTree, type ScalarNode, type YamlNode } from './parse.ts';
 import { parseTimestamp, resolvePlain } from './resolve.ts';
 
+const COMPLAINT_BYTES = 512;
 const TAGS: Record<string, string> = { string: 'str', bool: 'bool', float64: 'float', 'time.Time': 'timestamp' };
 
 function resolveWithoutOldBooleans(text: string) {
@@ -46,21 +47,28 @@ function scalarValue(tagged: ScalarNode): Value {
   return typeof value === 'string' ? toBytes(value) : typeof value === 'number' ? new Float(value) : value;
 }
 
-function unmarshalError(line: number, problem: string): YamlError {
-  return new YamlError('cannot unmarshal', line, `yaml: unmarshal errors:\n  line ${line}: ${problem}`);
+function unmarshalError(line: number, problems: string[]): YamlError {
+  return new YamlError('cannot unmarshal', line, ['yaml: unmarshal errors:', ...problems].join('\n  '));
 }
 
-function requireDistinctKeys({ children }: CollectionNode): void {
-  const lines = new Map<string, number>();
-  for (let index = 0; index < children.length; index += 2) {
-    const key = children[index]!;
-    const text = key.kind === 'scalar' ? key.text : key.kind === 'alias' ? key.name : '';
-    const earlier = lines.get(key.kind + text);
-    if (earlier) {
-      throw unmarshalError(key.line, `mapping key ${toText(quote(toBytes(text)))} already defined at line ${earlier}`);
-    }
-    lines.set(key.kind + text, key.line);
-  }
+/** A complaint for every pair of equal keys. */
+function repeatedKeys({ children }: CollectionNode, budget: Budget): string[] {
+  const groups = new Map<string, number[]>();
+  const keys = children
+    .filter((_, index) => index % 2 === 0)
+    .map((key) => {
+      const text = key.kind === 'scalar' ? key.text : key.kind === 'alias' ? key.name : '';
+      const lines = groups.get(key.kind + text) ?? [];
+      groups.set(key.kind + text, lines);
+      return { text, line: key.line, lines, rank: lines.push(key.line) };
+    });
+  if (groups.size === keys.length) return [];
+  return keys.flatMap(({ text, line, lines, rank }) =>
+    lines.slice(rank).map((later) => {
+      budget.allocate(COMPLAINT_BYTES + text.length * 4);
+      return `line ${later}: mapping key ${toText(quote(toBytes(text)))} already defined at line ${line}`;
+    }),
+  );
 }
 
 /** The document must be a mapping, or empty. Throws a YamlError. */
@@ -68,6 +76,8 @@ export function decodeAsV3(text: string, budget: Budget): GoMap {
   const decodeBudget = new DecodeBudget(budget);
   const walker = new Walker(decodeBudget);
   const root = parseTree(text, decodeBudget, 3);
+  /** go-yaml skips a mapping that repeats a key, reads on, and reports them all. */
+  const complaints: string[][] = [];
 
   function build(node: YamlNode): Value {
     return walker.visit(node, (target) => {
@@ -89,7 +99,11 @@ export function decodeAsV3(text: string, budget: Budget): GoMap {
 
   /** Keys that are written out win over merged ones, wherever the merge key stands. */
   function fill(entries: Map<string, Value>, mapping: CollectionNode, atRoot: boolean, isMerged: boolean) {
-    requireDistinctKeys(mapping);
+    const repeats = repeatedKeys(mapping, budget);
+    if (repeats.length > 0) {
+      complaints.push(repeats);
+      return entries;
+    }
     let sources: YamlNode[] = [];
     for (let index = 0; index < mapping.children.length; index += 2) {
       const [keyNode, value] = [mapping.children[index]!, mapping.children[index + 1]!];
@@ -105,12 +119,15 @@ export function decodeAsV3(text: string, budget: Budget): GoMap {
   }
 
   const value = root.kind === 'sequence' ? undefined : build(root);
+  if (complaints.length > 0) throw unmarshalError(root.line, complaints.flat());
   if (value instanceof GoMap) return value;
   if (value === null) return new GoMap();
   let found = '!!seq';
   if (root.kind === 'scalar') {
     const bytes = toBytes(root.text);
-    found = `!!${TAGS[typeName(value)] ?? 'int'} \`${bytes.length > 10 ? `${toText(bytes.slice(0, 7))}...` : root.text}\``;
+    const written = root.tag === '!' ? '' : root.tag.replace(CORE_TAG_PREFIX, '!!');
+    const tag = written || `!!${TAGS[typeName(value)] ?? 'int'}`;
+    found = `${tag} \`${bytes.length > 10 ? `${toText(bytes.slice(0, 7))}...` : root.text}\``;
   }
-  throw unmarshalError(root.line, `cannot unmarshal ${found} into map[string]interface {}`);
+  throw unmarshalError(root.line, [`line ${root.line}: cannot unmarshal ${found} into map[string]interface {}`]);
 }

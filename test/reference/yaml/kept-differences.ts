@@ -1,4 +1,8 @@
 // Recognises the differences from Go that docs/manifests.md lists.
+import { DecodeBudget } from '../../../src/gotemplate/yaml/decode-budget.ts';
+import { resolveScalar } from '../../../src/gotemplate/yaml/construct.ts';
+import { parseTimestamp } from '../../../src/gotemplate/yaml/resolve.ts';
+import { parseTree } from '../../../src/gotemplate/yaml/parse.ts';
 import { stringifyJson } from '../../../src/kube/json.ts';
 import { parseJsonPath } from '../../../src/kube/jsonpath-syntax.ts';
 
@@ -29,8 +33,24 @@ function inJsonPath({ text, data }, goAnswer) {
   );
 }
 
+function hasKeyOfOtherType(text) {
+  const isString = (key) =>
+    key.kind === 'scalar' && typeof resolveScalar(key) === 'string' && !parseTimestamp(key.text);
+  const search = ({ kind, children = [] }) =>
+    children.some((child, index) => (kind === 'mapping' && index % 2 === 0 && !isString(child)) || search(child));
+  try {
+    return search(parseTree(text, new DecodeBudget(), 3));
+  } catch {
+    return false;
+  }
+}
+
 export function isKeptDifference(request, goAnswer, got) {
   if (request.op === 'jsonpath') return inJsonPath(request, goAnswer);
+  if (request.template?.includes('fromYAML')) {
+    const isNoMapping = [goAnswer, got].every(({ error }) => /cannot unmarshal .* into map/.test(error));
+    if (hasKeyOfOtherType(request.data.value) || (isNoMapping && /[!&]|<</.test(request.data.value))) return true;
+  }
   // Go fails on a last line of under four bytes after one JSON object.
   if (request.op === 'manifests' && goAnswer.error && /^\s*\{[^]*\}\s*[^]{1,3}$/.test(request.text)) return true;
   // Go checks for control characters 512 bytes at a time, so it may stop before it reaches one.

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { loadCredentials } from '../kube/credentials.ts';
 import { Operator } from './operator.ts';
@@ -19,6 +20,8 @@ const SHUTDOWN_MS = 10_000;
 export async function runOperator(options: RunOptions): Promise<void> {
   const { namespace, release, webhookAddress, httpAddress, logLevel, kubeconfig, context } = options;
   const { env } = process;
+  // On a large machine V8 lets garbage grow to three times what is live, which a pod's memory limit would count.
+  setFlagsFromString('--heap-growing-percent=50');
   const log = pino(
     { level: logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     destination({ sync: false }),

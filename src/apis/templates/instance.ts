@@ -38,7 +38,8 @@ export const instanceController: Controller<TemplateInstance, InstanceFacts> = {
   releases: { labels: Object.values(Label), annotations: [Annotation.instanceRef] },
   invites: (owner, { annotations }) => annotations?.[Annotation.instanceRef] === refText(owner),
   howToInvite: (owner) => `Annotate it with ${Annotation.instanceRef}=${refText(owner)}`,
-  brakeSubject: ({ spec }) => ({ ...TEMPLATE, ...spec.templateRef }),
+  // It is also asked of a rendered child, which the server has not validated yet.
+  brakeSubject: ({ spec }) => ({ ...TEMPLATE, ...spec?.templateRef }),
   weight: ({ status }) => status?.renderedCount ?? 0,
 
   predecessor: {

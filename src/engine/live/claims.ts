@@ -2,9 +2,10 @@ import type { Held } from '../held.ts';
 import type { Unit } from './state.ts';
 
 /** Repairs in quick succession that mean another controller keeps changing the object back. */
-const FIGHT_REPAIRS = 5;
+const FIGHT_REPAIRS = 8;
 export const FIGHT_FORGOTTEN_MS = 60_000;
-const LONGEST_TRUCE_MS = 30_000;
+const FIRST_TRUCE_MS = 500;
+const LONGEST_TRUCE_MS = 20_000;
 
 /** Everyone who wants one object. */
 export class Claim {
@@ -39,7 +40,7 @@ export class Claim {
   /** How long to wait before the next repair. */
   get truceMs(): number {
     if (!this.fight || !this.contested) return 0;
-    const pause = Math.min(1000 * 2 ** (this.fight.repairs - FIGHT_REPAIRS), LONGEST_TRUCE_MS);
+    const pause = Math.min(FIRST_TRUCE_MS * 2 ** (this.fight.repairs - FIGHT_REPAIRS), LONGEST_TRUCE_MS);
     return Math.max(this.fight.last + pause - Date.now(), 0);
   }
 

@@ -6,6 +6,7 @@ import { looksTheSame, type Held } from '../held.ts';
 import { FIELD_MANAGER, formatMarks, MARKS_ANNOTATION, says, SHARED_UNIT } from '../marks.ts';
 import { decide, renderedDifferently, stamp, type Claimant, type Step } from '../plan.ts';
 import type { Wanted } from '../wanted.ts';
+import { equipChild } from './children.ts';
 import type { Claim } from './claims.ts';
 import { holderOf } from './holders.ts';
 import type { Shelf } from './inventory.ts';
@@ -195,6 +196,7 @@ async function write(
     owned && claimant.ignored?.touches(wanted.body, owned) ? await client.get(wanted.resource, wanted) : undefined;
   const body = current ? claimant.ignored!.carry(wanted.body, current, owned!) : wanted.body;
   const object = stamp(wanted, body, live, unitToMark(unit, claim, live), claimant);
+  equipChild(runtime, unit.owner, object, live);
   const adoptedVersion = action === 'adopt' ? live?.resourceVersion : undefined;
   object.metadata.uid = live?.uid;
   object.metadata.resourceVersion = live ? (current?.metadata.resourceVersion ?? adoptedVersion) : CREATE_ONLY;

@@ -30,6 +30,8 @@ export interface Unit extends Job {
   /** It wants none of its drift repaired. */
   passive?: boolean;
   rerunAfterStatus?: boolean;
+  /** A slow render is followed by as long a rest, so that a stream of changes cannot take the whole process. */
+  restsUntil?: number;
   claims: readonly Claim[];
   reads?: Reads;
 }
@@ -45,6 +47,8 @@ export interface Group extends Job {
   readonly rollout: Set<Unit>;
   hold?: Hold;
   judged: boolean;
+  /** What its newest member renders. */
+  usualKinds?: string[];
 }
 
 /** A live object, with the shelf that it was found on. */

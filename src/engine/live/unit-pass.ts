@@ -11,12 +11,16 @@ import type { Authority } from '../reader.ts';
 import { accountOf } from '../settings.ts';
 import { resolveWanted } from '../wanted.ts';
 import { amend, applyTargets, type Applied } from './apply.ts';
+import { settleExpectedKinds } from './children.ts';
 import { openRecordedShelves, saveRecord, shelvesFor } from './owner-record.ts';
 import { Reads } from './reads.ts';
 import { longestRetry, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
 import { suspect, unitSettled, wakeUnit } from './schedule.ts';
 import type { Unit } from './state.ts';
 import { takeOver } from './takeover.ts';
+
+const SLOW_RENDER_MS = 10;
+const LONGEST_REST_MS = 200;
 
 /** Renders one unit and applies the result. This is the one place that turns an outcome into a retry. */
 export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
@@ -28,6 +32,7 @@ export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
   if (owner.controller.selects && !owner.selection) return;
 
   const started = performance.now();
+  if (unit.restsUntil && started < unit.restsUntil) return queue.addAfter(unit, 'fresh', unit.restsUntil - started);
   const repairing = !unit.stale && unit.outcome !== 'halted';
   const previous = { reads: unit.reads, failure: unit.failure };
   const reads = new Reads(runtime.sources, (priority) => wakeUnit(runtime, unit, priority, true), {
@@ -67,7 +72,10 @@ async function pass(runtime: Runtime, unit: Unit, reads: Reads, repairing: boole
   try {
     await takeOver(runtime, unit.owner);
     unit.owner.failure = undefined;
+    const started = performance.now();
     desired = await desire(runtime, unit, reads);
+    const tookMs = performance.now() - started;
+    if (tookMs > SLOW_RENDER_MS) unit.restsUntil = performance.now() + Math.min(tookMs, LONGEST_REST_MS);
     if ('halted' in desired) return await halt(runtime, unit, desired);
     const applied = await apply(runtime, unit, desired, reads, repairing);
     const waiting = applied.waitsForSiblings || applied.waitMs !== undefined;
@@ -154,6 +162,7 @@ async function apply(
   // Kinds that dropped out of the render still have objects to prune. A selection has opened its owner's already.
   const shut = owner.controller.selects ? [] : await openRecordedShelves(runtime, owner, account);
   if (shut.length > 0) runtime.queue.addAfter(unit, 'retry', QUICK_RETRY_MS);
+  else if (!unit.rendered && !owner.controller.selects) settleExpectedKinds(owner, objects);
   if (objects.length > 0 || owner.controller.holdTeardown) await saveRecord(runtime, owner);
 
   const standing = standingVolatile(objects, () => owner.holdings(unit.name).map(({ held }) => held));

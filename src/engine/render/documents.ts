@@ -35,7 +35,7 @@ export function decodeError({ document, line, problem }: ManifestError): RenderE
 }
 
 export function tooManyError(limit: number): RenderError {
-  return new RenderError('refused', `the template renders more than its limit of ${limit} documents`);
+  return new RenderError('refused', `rendered template holds more than ${limit} documents`);
 }
 
 export function mappingsOf(

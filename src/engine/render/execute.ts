@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { LimitError, TemplateError } from '../../gotemplate/errors.ts';
-import { compile, type DataType, type Template } from '../../gotemplate/index.ts';
+import { compile, type ActionSite, type DataType, type Template } from '../../gotemplate/index.ts';
 import { Budget, type Limits } from '../../gotemplate/runtime/budget.ts';
 import { ManifestError, splitDocuments } from '../../kube/manifest-stream.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
@@ -32,8 +32,11 @@ export function toRenderError(error: unknown, confidential = false): unknown {
   return new RenderError(phase, error.message, { line, column, hint });
 }
 
-function refusal(name: string, { line, column }: { line: number; column: number }, reason: string): RenderError {
-  return new RenderError('refused', `template: ${name}:${line}:${column}: ${reason}`, { line, column });
+function refusal({ name, source, confidential }: RenderRequest, site: ActionSite, reason: string): RenderError {
+  const { line, column, expression } = site;
+  // An expression that the source lacks came through `tpl`, perhaps from a Secret.
+  const subject = confidential && !source.includes(expression) ? 'this' : `{{ ${expression.slice(0, 200)} }}`;
+  return new RenderError('refused', `template: ${name}:${line}:${column}: ${subject} ${reason}`, { line, column });
 }
 
 export class Executor {
@@ -69,14 +72,14 @@ export class Executor {
   }
 
   #execute(request: RenderRequest, deadline: number | undefined): Output {
-    const { data, seed, guard, name } = request;
+    const { data, seed, guard } = request;
     const timeLeft = () => deadline && deadline - performance.now();
     const template = this.#compile(request);
     const options = { type: request.type as DataType | undefined, seed };
     const result = template.execute(data, { ...options, sliceMs: timeLeft(), trace: guard !== undefined });
     if (request.refuseNoValue && result.noValue) {
-      const reason = 'this prints <no value>, because a key or a data source is missing. Correct it, or give a default';
-      throw refusal(name, result.noValue, reason);
+      const reason = 'prints <no value>, because a key or a data source is missing. Correct it, or give a default';
+      throw refusal(request, result.noValue, reason);
     }
 
     const budget = new Budget(this.#limits, timeLeft());
@@ -87,7 +90,7 @@ export class Executor {
         result.actions.filter((action) => !action.structural),
         budget,
       );
-      if (escape) throw refusal(name, escape, `this prints text that changes the YAML around it. ${RAW_OUTPUT_ADVICE}`);
+      if (escape) throw refusal(request, escape, `prints text that changes the YAML around it. ${RAW_OUTPUT_ADVICE}`);
     }
     const documents = cutDocuments(result.text, request, budget);
     if (!result.volatile) return documents;

@@ -10,10 +10,13 @@ import { ObjectCache } from './objects.ts';
 import { RenderThread } from './render-thread.ts';
 import type { WorkerTask } from './worker.ts';
 
-/** Parsing cannot be interrupted, so a source too long to parse within the slice is left to the worker. */
+/**
+ * Parsing cannot be interrupted, so a source too long to parse within the slice is left to the worker.
+ * Cold code or a pause can expire a slice, and another attempt costs far less than a copy of large data.
+ */
 const ALLOWANCES = {
-  trusted: { sliceMs: 40, sourceLength: 32 * 2 ** 10 },
-  untrusted: { sliceMs: 10, sourceLength: 16 * 2 ** 10 },
+  trusted: { sliceMs: 70, attempts: 3, sourceLength: 32 * 2 ** 10 },
+  untrusted: { sliceMs: 10, attempts: 1, sourceLength: 16 * 2 ** 10 },
 };
 const BATCH_MS = 5;
 
@@ -58,21 +61,22 @@ export class Lane {
 
   async #executeHere(request: RenderRequest, owner: string): Promise<Output | undefined> {
     if (!this.#mainThread) return this.#executor.execute(request);
-    const { sliceMs, sourceLength } = this.#allowance;
+    const { sliceMs, attempts, sourceLength } = this.#allowance;
     if (request.source.length > sourceLength || this.#heavyOwners.has(owner)) return undefined;
-    try {
-      return await this.#mainThread.run(this.#trusted, () => this.#executor.execute(request, sliceMs));
-    } catch (error) {
-      if (error instanceof SliceExpired) return undefined;
-      throw error;
+    for (let attempt = 0; attempt < attempts; attempt++) {
+      try {
+        return await this.#mainThread.run(this.#trusted, () => this.#executor.execute(request, sliceMs));
+      } catch (error) {
+        if (!(error instanceof SliceExpired)) throw error;
+      }
     }
+    return undefined;
   }
 
   async #executeInWorker({ data, ...request }: RenderRequest, owner: string): Promise<Output> {
     const answer = await this.#inLine(async () =>
       this.#thread.run({ request, ...(await this.#inBatches(encode(data))) }),
     );
-    // A pause or cold code can expire a slice too, so the worker's time decides.
     if (answer.milliseconds > this.#allowance.sliceMs) this.#heavyOwners.set(owner, true);
     else this.#heavyOwners.delete(owner);
     if ('output' in answer) return answer.output;

@@ -364,7 +364,7 @@ describe.concurrent('sync', () => {
 
   test('a controller that fights is met with backoff and named', async () => {
     await install('fight', configMapText('fight', 'a: ours'));
-    for (let round = 0; round < 6; round++) {
+    for (let round = 0; round < 9; round++) {
       await cluster.patch('ConfigMap', at('fight'), { data: { a: 'theirs' } }, { fieldManager: 'rival' });
       await has('fight', { a: 'ours' });
     }

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { eventually, NAMESPACE as HOME, useTenon } from '../../support/cluster.ts';
 import { annotate, configMap, configMapText, declare, instance, PREFIX, template } from '../../support/manifests.ts';
 
-const cluster = useTenon({ grants: { 'template-operator-v2': ['configmaps', 'services'] } });
+const cluster = useTenon({ grants: { 'template-operator-v2': ['configmaps', 'secrets', 'services'] } });
 const TI = 'TemplateInstance';
 const at = (name) => `${HOME}/${name}`;
 const fields = (paths) => Object.entries(paths).map(([name, jsonPath]) => ({ name, jsonPath }));
@@ -163,6 +163,25 @@ describe('a parent of many', () => {
     await setCount(COUNT, 'changed');
     await cluster.settle();
     expect(cluster.writesSince(quiet)).toEqual([]);
+  });
+
+  test('a new child is made with its finalizer and record, and corrects a record that does not fit', async () => {
+    const mark = await cluster.settle();
+    await setCount(COUNT + 1);
+    const name = `child-${COUNT}`;
+    await cluster.waitForCondition(TI, at(name));
+    const writes = cluster.writesSince(mark).filter((write) => write.name === name && !write.subresource);
+    expect(writes.map(({ resource }) => resource)).toEqual(['templateinstances', 'configmaps']);
+    await setCount(COUNT);
+    await cluster.waitUntilGone('ConfigMap', at(name));
+
+    const kind = '{{ eq .instance.name "as-secret" | ternary "Secret" "ConfigMap" }}';
+    await cluster.apply(template(at('either'), `apiVersion: v1\nkind: ${kind}\nmetadata: {name: either}`));
+    await install('mixed', childText('as-configmap', 'either'));
+    await cluster.waitForCondition(TI, at('as-configmap'));
+    await cluster.apply(template(at('mixed'), childText('as-configmap', 'either') + childText('as-secret', 'either')));
+    await cluster.waitForCondition(TI, at('as-secret'));
+    expect((await cluster.get(TI, at('as-secret'))).status.trackedGVKs).toEqual(['/v1/Secret']);
   });
 
   test('holds a list that comes back short, by the weight of its children, until it is reverted', async () => {

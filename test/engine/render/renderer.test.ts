@@ -72,7 +72,7 @@ describe.each([
     [object('12'), {}, { phase: 'decode' }, /metadata.name that is not a string; quote it/],
     [object('a', '  namespace: no'), {}, { phase: 'decode' }, /metadata.namespace that is not a string/],
     [object('a{{ .nope }}'), { refuseNoValue: true }, { phase: 'refused', place: { line: 5 } }, /<no value>/],
-    [object('a') + object('b'), { maxDocuments: 1 }, { phase: 'refused' }, /limit of 1 documents/],
+    [object('a') + object('b'), { maxDocuments: 1 }, { phase: 'refused' }, /more than 1 documents/],
     [object('{{ "a\\nb: c" }}'), { guard: 'always' }, { phase: 'refused' }, /changes the YAML/],
     [object('a', 'text: {{ repeat 4000000 "x" }}'), {}, { phase: 'decode' }, /3 MiB/],
   ])('reports the fault in %j', async (source, more, fields, message) => {
@@ -154,7 +154,9 @@ describe('a renderer', () => {
     ['an alias bomb', `a0: &a0 [x]\n{{ range 30 }}a{{ add1 . }}: &a{{ add1 . }} [*a{{ . }}, *a{{ . }}]\n{{ end }}`],
     ['endless documents', '{{ repeat 1000000 "---\\na: b\\n" }}'],
   ])('refuses %s', async (_name, source) => {
-    await expect(renderer.render(request(source, { trusted: false }))).rejects.toThrow(/limit|excessive aliasing/);
+    await expect(renderer.render(request(source, { trusted: false }))).rejects.toThrow(
+      /limit|more than 100000 documents|excessive aliasing/,
+    );
   });
 });
 

@@ -1,7 +1,7 @@
 import { deepStrictEqual } from 'node:assert';
 import { inParallel } from './bare-client.ts';
 import { CONFIG_MAP, configMaps, fanOut, FLEET, namespace, OBJECTS_PER_NAMESPACE, written } from './manifests.ts';
-import { sample, timeUntil } from './measure.ts';
+import { isCapped, sample, timeUntil } from './measure.ts';
 
 const SAMPLES = 21;
 
@@ -55,7 +55,7 @@ export class FanOut {
       () => this.#declare(this.id, revision),
       this.#capMs,
     );
-    if (timing.reached === timing.wanted) {
+    if (!isCapped(timing)) {
       const [expected] = configMaps(this.id, fleet.at(-1), revision);
       deepStrictEqual((await observer.get(expected)).data, expected.data);
     }
@@ -63,23 +63,21 @@ export class FanOut {
   }
 
   /** From creating a namespace until it holds its objects. */
+  addNamespace() {
+    const name = this.#rig.unique('new');
+    this.#added.push(name);
+    const goal = written(this.id, this.revision, OBJECTS_PER_NAMESPACE, {
+      ...CONFIG_MAP,
+      metadata: { namespace: name },
+    });
+    return timeUntil(this.#rig, [goal], () => this.#join(namespace(name, FLEET), this.id, this.revision), this.#capMs);
+  }
+
   addNamespaces(more = () => true) {
-    const deadline = performance.now() + (this.#capMs ?? Infinity);
-    const add = () => {
-      const name = this.#rig.unique('new');
-      this.#added.push(name);
-      const goal = written(this.id, this.revision, OBJECTS_PER_NAMESPACE, {
-        ...CONFIG_MAP,
-        metadata: { namespace: name },
-      });
-      return timeUntil(
-        this.#rig,
-        [goal],
-        () => this.#join(namespace(name, FLEET), this.id, this.revision),
-        this.#capMs,
-      );
-    };
-    return sample(add, (taken) => taken < SAMPLES && performance.now() < deadline && more());
+    return sample(
+      () => this.addNamespace(),
+      (taken) => taken < SAMPLES && more(),
+    );
   }
 
   async addNamespacesDuring(revision) {

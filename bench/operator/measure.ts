@@ -10,7 +10,7 @@ export function quantile(values, share) {
   return values.toSorted((first, second) => first - second)[Math.floor(values.length * share)];
 }
 
-export const median = (values) => quantile(values, 0.5);
+export const isCapped = ({ reached, wanted }) => reached < wanted;
 
 /** Polls until `check` resolves with something true. */
 export async function until(what, check, { intervalMs = 50, timeoutMs = 120_000 } = {}) {
@@ -73,7 +73,7 @@ export async function measure(rig, actor, run, capMs) {
   resetPeak(actor.pid);
   const before = { cpu: cpuSeconds(actor.pid), serverCpu: serverCpu() };
   const timing = await run();
-  const requests = await settle(rig, actor, timing.reached < timing.wanted ? 0 : capMs);
+  const requests = await settle(rig, actor, isCapped(timing) ? 0 : capMs);
   const requestsByKind = {};
   for (const request of requests) requestsByKind[request] = (requestsByKind[request] ?? 0) + 1;
   return {
@@ -97,15 +97,12 @@ export function withoutSetup(row, requests = row.floor.samples) {
   return { ...row, floor: { ...row.floor, requests: row.floor.requests - requests } };
 }
 
-/** Takes timings one after another while `more` says so, or until one is cut short. */
+/** Takes timings one after another while `more` says so. */
 export async function sample(time, more) {
   const times = [];
-  do {
-    const timing = await time(times.length);
-    if (timing.reached < timing.wanted) return timing;
-    times.push(timing.ms);
-  } while (more(times.length));
-  return { ms: median(times), slowestMs: Math.max(...times), samples: times.length };
+  do times.push((await time()).ms);
+  while (more(times.length));
+  return { ms: quantile(times, 0.5), slowestMs: Math.max(...times), samples: times.length };
 }
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);

@@ -1,3 +1,5 @@
+import { isCapped } from '../operator/measure.ts';
+
 const NONE = '–';
 
 export const figure = (value) =>
@@ -6,7 +8,6 @@ export const figure = (value) =>
     : NONE;
 
 const duration = (ms) => (ms === undefined ? NONE : ms < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000)} s`);
-const isCapped = ({ reached, wanted }) => reached < wanted;
 /** A row that is the median of several samples shows the cost of one. */
 const each = (side, field) => side?.[field] / (side?.samples ?? 1);
 

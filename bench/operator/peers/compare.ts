@@ -3,10 +3,12 @@ import { networkInterfaces } from 'node:os';
 import { Server } from '../../../src/sandbox/workspace.ts';
 import { FanOut } from '../fleet.ts';
 import { CONFIG_MAP, CRD, FLEET, MANAGED_RESOURCE, namespace } from '../manifests.ts';
-import { measure, settle, until } from '../measure.ts';
+import { isCapped, measure, settle, until } from '../measure.ts';
 import { PEERS } from './definitions.ts';
 
-/** Throws before anything starts. `peers` and `crds` map a peer's name to a path. */
+const SAMPLES = 5;
+
+/** Throws before anything starts. `peer` and `crds` map a peer's name to a path. */
 export function checkPeers({ peer: programs, crds }) {
   const exposed = Object.values(networkInterfaces())
     .flat()
@@ -40,18 +42,20 @@ export async function* peersScenario(rig) {
 }
 
 /** Stops at the first step that the cap cuts short: the next would only measure that one's backlog. */
-async function contest(rig, actor, fanOut, capMs) {
-  const steps = {
-    fill: () => fanOut.rollOut('first'),
-    edit: () => fanOut.rollOut('second'),
-    newNamespace: () => fanOut.addNamespaces(),
-  };
-  const results = {};
-  for (const [step, run] of Object.entries(steps)) {
-    const result = (results[step] = await measure(rig, actor, run, capMs));
-    if (result.reached < result.wanted) break;
-  }
-  return results;
+async function contest(rig, actor, fanOut, capMs = Infinity) {
+  const step = (run) => measure(rig, actor, run, capMs);
+  const fill = await step(() => fanOut.rollOut('first'));
+  if (isCapped(fill)) return { fill };
+  const edit = await step(() => fanOut.rollOut('second'));
+  if (isCapped(edit)) return { fill, edit };
+
+  // Each is a step of its own, so that a peer that goes over the whole fleet again has finished before the next.
+  const samples = [];
+  const deadline = performance.now() + capMs;
+  while (samples.length < SAMPLES && performance.now() < deadline)
+    samples.push(await step(() => fanOut.addNamespace()));
+  samples.sort((first, second) => first.ms - second.ms);
+  return { fill, edit, newNamespace: samples[(samples.length - 1) >> 1] };
 }
 
 /** A peer has the cluster to itself, with its own CRDs and none of Tenon's policies or webhooks. */
@@ -66,7 +70,7 @@ async function* runPeer(rig, name) {
   for (const [setting, flags] of Object.entries(peer.settings)) {
     const command = {
       program: options.peer[name],
-      args: [...peer.args, ...(peer.certificate?.(plane.workspace.directory) ?? []), ...flags],
+      args: [...peer.args, ...((await peer.configure?.(rig)) ?? []), ...flags],
       env: { ...plane.env, KUBECONFIG: kubeconfig, ...peer.env?.(name) },
     };
     const hasStarted = async () => rig.audit.take(name).length > 0;

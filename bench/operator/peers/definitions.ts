@@ -1,5 +1,6 @@
-// How to ask each peer for the same fan-out. `settings` are the flags of each run; `declare` gives the object that
-// asks for a revision; `prepare` runs after each start, untimed.
+// How to ask each peer for the same fan-out. `settings` are the flags of each run, and `declare` gives the object that
+// asks for a revision. `configure` runs before each start and may add flags; `prepare` runs after it. Neither is timed.
+import { basename } from 'node:path';
 import { configMaps, fanOut, FLEET, isReady, MANAGED_RESOURCE, NAMESPACE, namespace } from '../manifests.ts';
 import { until } from '../measure.ts';
 import { RELEASE } from '../rig.ts';
@@ -25,11 +26,17 @@ const capsule = {
   listensEverywhere: true,
   args: ['--metrics-addr=0'],
   env: (account) => ({ NAMESPACE: RELEASE.namespace, SERVICE_ACCOUNT: account }),
-  certificate: (directory) => [
-    `--webhook-cert-path=${directory}`,
-    '--webhook-cert-name=apiserver.crt',
-    '--webhook-cert-key=apiserver.key',
-  ],
+  async configure({ client, plane }) {
+    // It will not start without these names, or without a certificate. With no webhooks listed, nothing calls the URL.
+    const unused = { name: 'capsule', client: { url: 'https://127.0.0.1:9443' } };
+    const spec = { admission: { validating: unused, mutating: unused } };
+    await client.apply({ ...named({ apiVersion: CAPSULE, kind: 'CapsuleConfiguration' }, 'default'), spec });
+    return [
+      `--webhook-cert-path=${plane.workspace.directory}`,
+      `--webhook-cert-name=${basename(plane.certificateFile)}`,
+      `--webhook-cert-key=${basename(plane.keyFile)}`,
+    ];
+  },
   // The tuned run goes first, because taking in the fleet at the default rate limit takes minutes.
   settings: {
     tuned: [`--workers=${WORKERS}`, `--client-connection-qps=${UNLIMITED}`, `--client-connection-burst=${UNLIMITED}`],

@@ -3,14 +3,15 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
 import { checkPeers } from './operator/peers/compare.ts';
 import { runScenarios, SCENARIOS } from './operator/scenarios.ts';
 import { chartOf } from './report/chart.ts';
 import { formatMarkdown, writeTables } from './report/page.ts';
 import { progressOf, tablesOf } from './report/tables.ts';
 
-/** These need no shared control plane, and print their own tables: `npm run bench:NAME`. */
-const SCRIPTS = ['templates', 'cli'];
+/** Each script `bench:NAME` is a scenario too. These share no control plane, and print their own tables. */
+const SCRIPTS = Object.keys(manifest.scripts).flatMap((script) => /^bench:(.+)/.exec(script)?.[1] ?? []);
 
 function count(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
@@ -27,8 +28,9 @@ function namedPath(text, others) {
 async function run(chosen, options) {
   checkPeers(options);
   const hasPeers = Object.keys(options.peer).length > 0;
-  const everything = [...Object.keys(SCENARIOS).filter((name) => name !== 'peers'), ...SCRIPTS];
-  const names = [...(chosen.length > 0 ? chosen : everything), ...(hasPeers ? ['peers'] : [])];
+  const groups = { operator: Object.keys(SCENARIOS).filter((name) => name !== 'peers') };
+  const asked = chosen.length > 0 ? chosen : ['operator', ...SCRIPTS];
+  const names = [...asked.flatMap((name) => groups[name] ?? name), ...(hasPeers ? ['peers'] : [])];
   if (names.some((name) => name in SCENARIOS)) await runOperatorScenarios(names, options);
   for (const name of SCRIPTS.filter((script) => names.includes(script))) {
     if (spawnSync('npm', ['run', '--silent', `bench:${name}`], { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
@@ -60,7 +62,13 @@ async function publish(results, { json, markdown, svg }) {
 
 await new Command('npm run bench --')
   .description('Measure Tenon beside a bare client, and beside its peers. docs/performance.md gives the method.')
-  .addArgument(new Argument('[scenario...]', 'by default, all').choices([...Object.keys(SCENARIOS), ...SCRIPTS]))
+  .addArgument(
+    new Argument('[scenario...]', "by default, all; operator is all of the operator's").choices([
+      'operator',
+      ...Object.keys(SCENARIOS),
+      ...SCRIPTS,
+    ]),
+  )
   .option('--size <count>', 'namespaces, instances or tenants', count, 1000)
   .option('--rounds <count>', 'how often the short scenarios run; the median round is shown', count, 3)
   .option('--secrets <count>', 'unrelated Secrets of 100 KB', count, 20_000)

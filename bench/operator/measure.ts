@@ -66,12 +66,13 @@ export async function settle({ audit, floor }, actor, capMs = PATIENCE_MS) {
   return requests;
 }
 
-/** Adds to the timing that `run` returns what the actor and the control plane used until the actor went quiet. */
+/** Adds to the timing that `run` returns what the actor, and everything together, used until the actor went quiet. */
 export async function measure(rig, actor, run, capMs) {
-  const serverCpu = () => cpuSeconds(rig.plane.apiServer.pid) + cpuSeconds(rig.plane.etcd.pid);
+  const pids = () => new Set([rig.plane.apiServer.pid, rig.plane.etcd.pid, rig.floor.pid, actor.pid]);
+  const totalCpu = () => sum([...pids()].map(cpuSeconds));
   rig.audit.take(actor.account);
   resetPeak(actor.pid);
-  const before = { cpu: cpuSeconds(actor.pid), serverCpu: serverCpu() };
+  const before = { cpu: cpuSeconds(actor.pid), totalCpu: totalCpu() };
   const timing = await run();
   const requests = await settle(rig, actor, isCapped(timing) ? 0 : capMs);
   const requestsByKind = {};
@@ -81,7 +82,7 @@ export async function measure(rig, actor, run, capMs) {
     requests: requests.length,
     requestsByKind,
     cpu: cpuSeconds(actor.pid) - before.cpu,
-    serverCpu: serverCpu() - before.serverCpu,
+    totalCpu: totalCpu() - before.totalCpu,
     peakMb: peakMegabytes(actor.pid),
   };
 }

@@ -43,6 +43,7 @@ const OPERATOR_COLUMNS = {
   Requests: ({ subject }) => figure(each(subject, 'requests')),
   "Floor's": ({ floor }) => figure(each(floor, 'requests')),
   'CPU s': ({ subject }) => figure(each(subject, 'cpu')),
+  'CPU ratio': ({ subject, floor }) => figure(subject.totalCpu / floor?.totalCpu),
   'Peak MB': ({ subject }) => figure(subject.peakMb),
   Notes: ({ note, ratios, subject }) =>
     [

@@ -6,6 +6,8 @@ const MAX_REPEATED_BYTES = 16 * 2 ** 20;
 const REPEATED_NODE_BYTES = 64;
 const VALUE_BYTES = 32;
 const TOKEN_BYTES = 64;
+/** A scalar is gathered word by word. */
+const SCANNED_CHARACTER_BYTES = 12;
 
 export function excessiveAliasing(node: YamlNode): YamlError {
   return new YamlError('document contains excessive aliasing', node.line);
@@ -28,6 +30,7 @@ export class DecodeBudget {
   /** Before the full reader starts on a text. */
   scan(length: number): void {
     this.#render?.step(length);
+    this.#render?.reserve(length * SCANNED_CHARACTER_BYTES);
   }
 
   /** The tree lasts only until its document is built, so it has to fit but is not charged. */

@@ -167,7 +167,7 @@ function tenancy(world) {
       namespaces: {
         withTenantPrefix: listed,
         onDeletePurgeNamespaces: purge,
-        metadata: { common: { labels: selected ? selection(world) : {} } },
+        metadata: selected ? { common: { labels: selection(world) } } : undefined,
       },
     }),
   ];

@@ -43,6 +43,8 @@ export interface Desired<Facts> {
   ignoreFields?: readonly string[];
   /** Owners with the same `key` share an object and are not in conflict; the highest `rank` decides its content. */
   share?: { key: string; rank: number };
+  /** Objects of an earlier stage that must have been applied before this one is created. */
+  createAfter?(object: ObjectRef): readonly ObjectRef[];
   /** Fields to set on existing objects that Tenon does not own. Give one only while it differs; it is never undone. */
   amendments?: readonly KubeObject[];
   /** The objects derive from a Secret, so errors and diffs hide values. */

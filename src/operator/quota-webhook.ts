@@ -30,8 +30,9 @@ import { enforce, isNarrowed, readQuota, readQuotas } from './quota-objects.ts';
 export const QUOTA_PATH = '/tenant-quota';
 
 const REFUSAL = 'Cannot exceed Namespace quota: please, reach out to the system administrators';
-/** Under the webhook's timeout, past which the API server would admit the request. */
 const PATIENCE_MS = 3000;
+/** Under the webhook's shortest timeout, past which the API server would admit the request. */
+const LATEST_ANSWER_MS = 4000;
 const POLL_MS = 20;
 /** The API server gives up on a write after 34 s. */
 const RESERVATION_MS = 35_000;
@@ -67,6 +68,16 @@ export class QuotaWebhook {
     const charge = chargeOf(request);
     if (!charge) return undefined;
     this.#widenings.get(charge.namespace)?.refresh();
+    const answered = new AbortController();
+    const late = `${REFUSAL} (the usage of Tenant ${charge.tenant} could not be read in time: try again)`;
+    try {
+      return await Promise.race([this.#decide(charge), sleep(LATEST_ANSWER_MS, late, { signal: answered.signal })]);
+    } finally {
+      answered.abort();
+    }
+  }
+
+  async #decide(charge: Charge): Promise<string | undefined> {
     const deadline = performance.now() + PATIENCE_MS;
     const inTime = () => performance.now() < deadline;
     while (inTime()) {

@@ -27,12 +27,12 @@ export function contentsOf(member: Member, blueprint: Blueprint): KubeObject[] {
     ...namespace.metadata.labels,
     'kubernetes.io/metadata.name': member.name,
   };
-  return [
-    namespace,
-    ...limits(member.name, blueprint),
-    ...isolation(member.name, blueprint),
-    ...roleBindings(member, labels, blueprint),
-  ];
+  return [namespace, ...restraintsIn(member.name, blueprint), ...roleBindings(member, labels, blueprint)];
+}
+
+/** What must be in a namespace before anyone gets a role there. */
+export function restraintsIn(namespace: string, blueprint: Blueprint): KubeObject[] {
+  return [...limits(namespace, blueprint), ...isolation(namespace, blueprint)];
 }
 
 function namespaceOf(member: Member, { tenant, config, rules }: Blueprint): KubeObject {

@@ -1,11 +1,11 @@
 import type { Context, Controller, Desired } from '../../engine/api.ts';
 import { firstFew } from '../../engine/conditions.ts';
 import { Failure } from '../../engine/failure.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { refOf, type KubeObject, type ObjectRef } from '../../kube/objects.ts';
 import { isLabelValue } from '../../kube/selectors.ts';
 import { classAccess } from './classes.ts';
 import { readConfig } from './config.ts';
-import { contentsOf } from './contents.ts';
+import { contentsOf, restraintsIn } from './contents.ts';
 import { factsOf } from './facts.ts';
 import { membersOf } from './members.ts';
 import { namespacesOf, objectionToTaking, resolveMembership } from './membership.ts';
@@ -44,7 +44,9 @@ async function desired({ owner: tenant, reader, settings }: Context<Tenant>): Pr
     ...classAccess(tenant, settings),
   ];
   const namespaces = members.map(({ name, listed, sandboxOf }) => ({ name, listed, sandboxOf }));
-  return { objects, labels, facts: { problems, namespaces } };
+  const createAfter = ({ kind, namespace }: ObjectRef) =>
+    kind === 'RoleBinding' && namespace ? restraintsIn(namespace, blueprint).map(refOf) : [];
+  return { objects, labels, createAfter, facts: { problems, namespaces } };
 }
 
 async function holdTeardown({ owner, reader }: Context<Tenant>, when: 'before' | 'after') {

@@ -1,4 +1,4 @@
-import { refOf, type KubeObject } from '../../kube/objects.ts';
+import { identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
 import { inParallel } from '../../kube/queue.ts';
 import { explainWrite } from '../explain.ts';
 import { combine, Failure, Reason } from '../failure.ts';
@@ -23,6 +23,8 @@ export async function applyTargets(pass: Pass, targets: readonly Target[]): Prom
     await inParallel(batch.targets, PARALLEL_WRITES, async (target) => {
       // A missing rule is found by the first create, and then what was rendered before stays as it was.
       if ((refusedByRbac && !batch.creates) || prerequisitesOf(target.wanted).some((key) => blocked.has(key))) return;
+      const earlier = batch.creates && blocked.size > 0 ? pass.claimant.desired.createAfter?.(target.wanted) : [];
+      if (earlier?.some((ref) => blocked.has(identityOf(ref)))) return;
       const result = await converge(pass, target);
       if (result === 'done') return;
       results.set(target, result);

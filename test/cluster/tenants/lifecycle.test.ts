@@ -73,6 +73,14 @@ test('a Tenant waits for its Quota, and a mistyped one takes nothing away', asyn
   expect(cluster.writesSince(mark).filter(({ subresource }) => subresource !== 'status')).toEqual([]);
 });
 
+test('nobody gets a role in a namespace whose quota the API server rejects', async () => {
+  await cluster.apply([quota('typo', { 'request.cpu': 1 }), tenant('eager', { quota: 'typo' })]);
+  await eventually(async () => expect((await cluster.condition('Tenant', 'eager')).message).toContain('request.cpu'));
+  expect(await grantsIn('eager-dev')).toEqual([]);
+  await cluster.apply(quota('typo', { 'requests.cpu': 1 }));
+  await soonGrants('eager-dev', ['eager-owner=admin']);
+});
+
 test('a Quota in use outlasts its deletion until its last Tenant leaves', async () => {
   await cluster.apply(quota('leaving', { pods: 1 }));
   await provision(cluster, tenant('lodger', { quota: 'leaving' }));

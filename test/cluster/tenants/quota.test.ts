@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { createOperator, operatorToken } from '../../../src/sandbox/tenon.ts';
 import { eventually, useTenon } from '../../support/cluster.ts';
+import { startFaultProxy } from '../../support/fault-proxy.ts';
 import { provision, quota, tenant } from './fixture.ts';
 
 const cluster = useTenon({ replicas: 2 });
@@ -71,4 +73,23 @@ test('with Tenon down, each namespace is capped at the whole budget', async () =
   await Promise.all(cluster.operators.map((operator) => operator.stop()));
   await owner.create([secret(namespaces[0]), secret(namespaces[1])]);
   await expect(owner.create(secret(namespaces[0]))).rejects.toThrow('exceeded quota');
+});
+
+test('a request that a replica cannot judge in time is refused, not let through', async () => {
+  const { plane, release, operator } = cluster;
+  await Promise.all(cluster.operators.map((each) => each.stop()));
+  const proxy = await startFaultProxy(plane);
+  const kubeconfig = plane.writeKubeconfig('slow', await operatorToken(plane, release), proxy.url);
+  const slow = await createOperator(plane, release, {
+    name: 'slow',
+    kubeconfig,
+    webhookAddress: operator.webhookAddress,
+  });
+  onTestFinished(() => slow.stop().then(() => proxy.close()));
+  await slow.start();
+  const { owner, namespaces } = await budgeted('slow', { secrets: '5' });
+
+  proxy.inject({ type: 'hang' }, { when: ({ name }) => name === 'tenon.quota.slow' });
+  // The API server asks again after each refusal, and may run out of time itself.
+  await expect(owner.create(secret(namespaces[0]))).rejects.toThrow(/try again|quota evaluation timed out/);
 });

@@ -6,6 +6,7 @@ import type { ParseTree } from './parse/nodes.ts';
 import { Source, type Location } from './parse/source.ts';
 import { DEFAULT_LIMITS, type Limits } from './runtime/budget.ts';
 import type { ContextOptions } from './runtime/context.ts';
+import { rehearse } from './runtime/rehearsal.ts';
 import { Run, type ActionSite, type Body, type TracedAction } from './runtime/run.ts';
 import { runeWidth, toBytes, toText } from './values/bytes.ts';
 import { readerFor, type DataType, type TypedReader } from './values/data-types.ts';
@@ -96,10 +97,14 @@ export class Template {
     const run = new Run(this.#library, this.#limits, options);
     if (options?.trace) run.trace = [];
     const fieldsRead: string[] = [];
-    const dot = options?.type ? this.#readerFor(options.type)(data, fieldsRead) : fromPlain(data);
+    const render = (into: Run) => {
+      const dot = options?.type ? this.#readerFor(options.type)(data, fieldsRead) : fromPlain(data);
+      (this.#library.find(this.#source.name) as Body)(into, dot ?? undefined);
+    };
+    run.rehearse = () => rehearse(this.#library, this.#limits, options?.seed, render);
     let bytes;
     try {
-      (this.#library.find(this.#source.name) as Body)(run, dot ?? undefined);
+      render(run);
       bytes = run.finishOutput();
     } catch (error) {
       throw error instanceof LimitError ? this.#unpositioned(error) : error;

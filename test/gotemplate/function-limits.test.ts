@@ -5,9 +5,7 @@ const forever = (action) => `{{ range 1000000000 }}{{ $_ := ${action} }}{{ end }
 const render = (source, limits) => compile(source, { functions: 'sprout', limits }).render({});
 
 test.each([
-  'genPrivateKey "rsa"',
   'genPrivateKey "ecdsa"',
-  'genCA "a" 1',
   'bcrypt "a"',
   'derivePassword 1 "long" "a" "b" "c"',
   'regexMatch "(a|b|ab)*c" (repeat 5000 "ab")',
@@ -19,6 +17,17 @@ test.each([
   expect(() => render(forever(action), { steps: 500_000 })).toThrow('limit of 500000 steps');
 });
 
+test.each(['genPrivateKey "rsa"', 'genPrivateKey "dsa"', 'genSelfSignedCert "a" nil nil 1'])(
+  '%s in a loop is refused before a key is made',
+  (action) => expect(() => render(forever(action))).toThrow('makes more keys than fit'),
+);
+
+test('looking ahead for keys leaves no trace in the render', () => {
+  const source = '{{ $_ := set "n" (add1 .n) . }}{{ .n }} {{ (genCA "a" 1).Key | trunc 14 }} {{ randAlpha 9 }}';
+  const run = (text) => compile(text, { functions: 'sprout' }).execute({ n: 1 }, { seed: 's' }).text;
+  expect(run(source)).toBe(`2 -----BEGIN RSA ${run('{{ randAlpha 9 }}')}`);
+});
+
 test.each([
   'randAlphaNum 2000000000',
   'randBytes 2000000000',
@@ -28,6 +37,7 @@ test.each([
   'regexReplaceAll "" (repeat 100000 "a") (repeat 100000 "b")',
   'regexFindAllGroups (repeat 500 "()") -1 (repeat 100000 "a")',
   'regexMatch (repeat 900 "a?") (repeat 4000000 "a")',
+  'fromYamlArray (print "- |\\n" (repeat 3000000 "  a\\n"))',
   'fromYAML (repeat 5000 "a: 1\\n")',
   'fromYAML (repeat 3000000 "a b c")',
 ])('%s is refused for its memory', (action) => {

@@ -26,8 +26,9 @@ function standInKey(context: Context, kind: string): KeyObject {
 }
 
 export function generateKey(context: Context, kind: keyof typeof GENERATORS): KeyObject {
-  if (context.wantsStandIn()) return standInKey(context, kind);
   const [milliseconds, generate] = GENERATORS[kind];
+  context.planKey(milliseconds);
+  if (context.wantsStandIn()) return standInKey(context, kind);
   return context.slow(milliseconds, generate).privateKey;
 }
 

@@ -57,8 +57,8 @@ function treeOf(text: string): Tree {
   return set.regexps[0] as Tree;
 }
 
-function inGoWords(message: string): string {
-  if (!message.endsWith('`')) return `${message}: \`\``;
+function inGoWords(message: string, pattern: string): string {
+  if (!message.endsWith('`')) return `${message}: \`${message.includes('backslash') ? '' : pattern}\``;
   // At the very end of a pattern, Go does not see the start of a named group.
   return message
     .replace('invalid named capture: `(?<`', 'invalid or unsupported Perl syntax: `(?<`')
@@ -81,6 +81,6 @@ export function parsePattern(pattern: string, budget: Budget): Re2.RE2JS {
     return re2().RE2JS.compile(text);
   } catch (error) {
     if (!(error instanceof re2().RE2JSException)) throw error;
-    throw new FunctionError(toBytes(inGoWords(restore(error.message))));
+    throw new FunctionError(toBytes(inGoWords(restore(error.message), toText(pattern))));
   }
 }

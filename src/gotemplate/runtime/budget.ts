@@ -28,7 +28,7 @@ export const CONTAINER_BYTES = 192;
 /** An empty list or dict has no storage yet. */
 export const EMPTY_BYTES = 64;
 
-const STEPS_PER_MILLISECOND = 20_000;
+export const STEPS_PER_MILLISECOND = 20_000;
 const STEPS_BETWEEN_CLOCK_READS = 10_000;
 
 function processorMilliseconds(): number {

@@ -1,6 +1,8 @@
 import { nodeCrypto } from '../lazy.ts';
 import { Budget, type Limits } from './budget.ts';
 
+const SLOW_KEY_MS = 50;
+
 export interface ContextOptions {
   /** Random functions derive from this and the order of their calls. Without it they are truly random. */
   readonly seed?: string;
@@ -14,6 +16,8 @@ export interface ContextOptions {
 export class Context extends Budget {
   /** Whether a function that cannot be reproduced was called. */
   volatile = false;
+  /** Looks ahead at the whole render, once, before its first slow key. */
+  rehearse: (() => void) | undefined;
   readonly #options: ContextOptions;
   #draws = 0;
 
@@ -26,6 +30,15 @@ export class Context extends Budget {
   wantsStandIn(): boolean {
     this.volatile = true;
     return this.#options.stable === true;
+  }
+
+  /** Announces a key that usually takes this long to make. */
+  planKey(usualMilliseconds: number): void {
+    const { stable, sliceMs } = this.#options;
+    if (stable || sliceMs !== undefined || usualMilliseconds < SLOW_KEY_MS) return;
+    const { rehearse } = this;
+    this.rehearse = undefined;
+    rehearse?.();
   }
 
   /** Milliseconds since the Unix epoch. */

@@ -57,7 +57,8 @@ export function loadZone(name: string): Zone {
     periodAt,
     periodNamed(abbreviation, wallSeconds) {
       const named = rules.abbrs.flatMap((each, index) => (each === abbreviation ? [period(index)] : []));
-      const inForce = named.map(({ offset }) => periodAt(wallSeconds - offset));
+      const offsets = new Set(named.map(({ offset }) => offset));
+      const inForce = Array.from(offsets, (offset) => periodAt(wallSeconds - offset));
       return inForce.find((each) => each.abbreviation === abbreviation) ?? named[0];
     },
   };

@@ -230,6 +230,7 @@ class QuickReader {
     while (lineStart < text.length) {
       this.#offset = lineStart;
       if (this.#skipSpaces() !== NEWLINE && this.#offset - lineStart < indent) break;
+      this.#budget.token(lines.length);
       const lineEnd = text.indexOf('\n', this.#offset);
       lines.push(text.slice(lineStart + indent, lineEnd));
       lineStart = lineEnd + 1;

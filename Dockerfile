@@ -30,6 +30,7 @@ COPY --from=helm /helm/ /usr/local/bin/
 WORKDIR /app
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
+COPY schemas schemas
 COPY package.json LICENSE ./
 ENV NODE_ENV=production
 USER 65532:65532

@@ -7,6 +7,7 @@ export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { 'no-eval': 'error', 'no-new-func': 'error' } },
+  { files: ['{test,bench}/**/*.ts'], extends: [typescript.configs.recommended] },
   {
     files: ['src/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { answers, freeAddress, LOOPBACK } from './loopback.ts';
-import { findPrograms, type ProgramOptions, type Programs } from './programs.ts';
+import { findPrograms, toolPath, type ProgramOptions, type Programs } from './programs.ts';
 import { Server, Workspace } from './workspace.ts';
 
 /** The administrator is in this group and not in system:masters, as on kubeadm and kind. */
@@ -88,7 +88,7 @@ async function configure(workspace: Workspace, programs: Programs, options: Cont
   const writeKubeconfig = (name: string, token: string, server = url) =>
     write(`${name}.kubeconfig`, kubeconfigText(server, certificateFile, token));
   const kubeconfig = writeKubeconfig('admin', adminToken);
-  const path = [dirname(programs.helm), (options.env ?? process.env).PATH].filter(Boolean).join(delimiter);
+  const path = [toolPath(programs), (options.env ?? process.env).PATH].filter(Boolean).join(delimiter);
   const env = { PATH: path, HOME: directory, TMPDIR: directory, KUBECONFIG: kubeconfig };
 
   const server = (name: keyof Programs, flags: Record<string, string>, isReady: () => Promise<boolean>) => {

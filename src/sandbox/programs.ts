@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { findExecutable, searchPath } from '../engine/helm/executables.ts';
 
 const KUBERNETES_VERSION = '1.34.3';
@@ -50,6 +50,11 @@ export async function findPrograms(options: ProgramOptions = {}): Promise<Progra
   if (!cached.programs)
     throw new Error(`${cache} lacks ${cached.missing.join(', ')}; delete that folder and try again`);
   return cached.programs;
+}
+
+/** What to put before PATH for kubectl and helm. */
+export function toolPath({ kubectl, helm }: Programs): string {
+  return [...new Set([dirname(kubectl), dirname(helm)])].join(delimiter);
 }
 
 function locate(directories: string[]): { programs?: Programs; missing: string[] } {

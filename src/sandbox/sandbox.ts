@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { delimiter, dirname } from 'node:path';
+import { delimiter } from 'node:path';
 import { networkSettings } from '../engine/helm/executables.ts';
 import { startControlPlane, type ControlPlane } from './control-plane.ts';
 import { freeAddress } from './loopback.ts';
+import { toolPath } from './programs.ts';
 import { quickstartFile, runQuickstart, THINGS_TO_TRY } from './quickstart.ts';
 import { createOperator, installChart } from './tenon.ts';
 import type { Server } from './workspace.ts';
@@ -62,7 +63,7 @@ export async function runSandbox(options: SandboxOptions): Promise<number> {
 function instructions(plane: ControlPlane, operator: Server, { example }: SandboxOptions): string {
   return [
     'The sandbox is running. In another terminal:\n',
-    `  export KUBECONFIG=${shellWord(plane.kubeconfig)} PATH=${shellWord(toolDirectories(plane))}:"$PATH"\n`,
+    `  export KUBECONFIG=${shellWord(plane.kubeconfig)} PATH=${shellWord(toolPath(plane.programs))}:"$PATH"\n`,
     ...(example ? [THINGS_TO_TRY] : []),
     `The operator's log is ${operator.logFile}`,
     'Press Ctrl-C to stop it and delete everything in it.',
@@ -72,17 +73,13 @@ function instructions(plane: ControlPlane, operator: Server, { example }: Sandbo
 async function runCommand([program = '', ...args]: string[], plane: ControlPlane, { env, signal }: SandboxOptions) {
   // HELM_KUBEAPISERVER and its kin would outrank KUBECONFIG, and lead to the user's own cluster.
   const kept = Object.entries(env).filter(([name]) => !name.startsWith('HELM_KUBE'));
-  const PATH = toolDirectories(plane) + delimiter + (env.PATH ?? '');
+  const PATH = toolPath(plane.programs) + delimiter + (env.PATH ?? '');
   const childEnv = { ...Object.fromEntries(kept), KUBECONFIG: plane.kubeconfig, PATH };
   const child = spawn(program, args, { env: childEnv, stdio: 'inherit', signal });
   const [code, endedBy] = (await once(child, 'exit').catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'ENOENT' ? new Error(`cannot find the command ${program}`) : error;
   })) as [number | null, NodeJS.Signals];
   return code ?? 128 + constants.signals[endedBy];
-}
-
-function toolDirectories({ programs }: ControlPlane): string {
-  return [...new Set([dirname(programs.kubectl), dirname(programs.helm)])].join(delimiter);
 }
 
 function shellWord(text: string): string {

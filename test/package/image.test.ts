@@ -30,7 +30,7 @@ exec ${AS_IMAGE_USER} "$@"`;
 async function assembleImage({ plane, release }) {
   const root = emptyFolder();
   chmodSync(root, 0o755);
-  for (const file of ['package.json', 'package-lock.json', '.npmrc', 'dist']) {
+  for (const file of ['package.json', 'package-lock.json', '.npmrc', 'dist', 'schemas']) {
     cpSync(packagePath(file), join(root, 'app', file), { recursive: true });
   }
   await run(join(root, 'app'), 'npm', 'ci', '--omit=dev', '--ignore-scripts');

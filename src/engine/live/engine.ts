@@ -78,7 +78,9 @@ export class Engine {
   stats(): EngineStats {
     const { queue, owners, controllers } = this.#runtime;
     const apis = [...new Set(controllers.map(({ api }) => api))].map((api) => {
-      const own = [...owners.values()].filter(({ controller }) => controller.api === api && controller.desired);
+      const own = [...owners.values()].filter(
+        ({ controller }) => controller.api === api && controller.desired !== undefined,
+      );
       const failing = own.filter(({ failure, units }) => failure ?? [...units.values()].some((unit) => unit.failure));
       return {
         api,

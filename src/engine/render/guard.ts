@@ -102,7 +102,7 @@ class Comparison {
 }
 
 /** The entry itself, or for a merge key those that it brings in directly. */
-function* entriesFrom(key: YamlNode, value: YamlNode): Generator<[string | undefined, YamlNode]> {
+function* entriesFrom(key: YamlNode, value: YamlNode): Generator<[string | undefined, YamlNode], void, void> {
   if (!isMergeKey(key)) return yield [keyName(key), value];
   for (const source of mergeSources(value)) {
     const mapping = source.kind === 'alias' ? source.target : source;

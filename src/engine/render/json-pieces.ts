@@ -25,7 +25,11 @@ export function weigh(value: unknown, limit: number): number {
   return weight;
 }
 
-export function* jsonPieces(value: unknown, binaries: Binary[] = [], path: string[] = []): Generator<string> {
+export function* jsonPieces(
+  value: unknown,
+  binaries: Binary[] = [],
+  path: string[] = [],
+): Generator<string, void, void> {
   if (value instanceof Uint8Array) {
     // A copy, since a Buffer may be a view of a pool that holds other secrets.
     binaries.push({ path, bytes: new Uint8Array(value) });

@@ -1,16 +1,12 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import type { Piscina } from 'piscina';
 import type { Limits } from '../../gotemplate/runtime/budget.ts';
+import { packagePath } from '../package-path.ts';
 import type { WorkerAnswer, WorkerTask } from './worker.ts';
 
 const IDLE_MS = 60_000;
 
 /** The bundler moves this code between chunks, so the worker is found from the package's root. */
-function workerFile(): string {
-  const manifest = createRequire(import.meta.url).resolve('tenon-operator/package.json');
-  return join(dirname(manifest), 'dist/engine/render/worker.js');
-}
+const workerFile = () => packagePath('dist/engine/render/worker.js');
 
 /** One worker thread, started on first use and ended when idle. */
 export class RenderThread {

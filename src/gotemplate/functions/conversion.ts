@@ -10,7 +10,8 @@ import { define, type FunctionTable } from './define.ts';
 /** Sprig's `toString`: `%v`, except that a `[]byte` is read as text. */
 export function toStr(value: Value, budget: Budget): string {
   if (typeof value === 'string') return value;
-  if (value instanceof Pointer && methodOf(value, 'String')?.receiver === null) throw new FunctionError(NIL_DEREFERENCE);
+  if (value instanceof Pointer && methodOf(value, 'String')?.receiver === null)
+    throw new FunctionError(NIL_DEREFERENCE);
   return value instanceof Slice && value.type.name === BYTES.name ? bytesOf(value) : formatV(value, budget);
 }
 
@@ -46,7 +47,7 @@ function castable(value: Value): bigint | number | string {
   if (typeof value !== 'object') return typeof value === 'boolean' ? Number(value) : value;
   if (value instanceof Float) return value.value;
   if (value instanceof Pointer) return castable(value.target);
-  return value instanceof Scalar && CASTABLE.test(value.type.name) ? (value.value as bigint) : 0;
+  return value instanceof Scalar && CASTABLE.test(value.type.name) ? value.value : 0;
 }
 
 /** Zero for whatever cannot be converted. A string may have a base prefix, and a fraction of only zeros. */

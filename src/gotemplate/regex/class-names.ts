@@ -20,7 +20,7 @@ function knownName(name: string): string {
 }
 
 /** The pattern for re2js, and a way to put the author's spellings back into an error message. */
-export function respellClasses(pattern: string): { text: string; restore(message: string): string } {
+export function respellClasses(pattern: string): { text: string; restore: (message: string) => string } {
   const originals = new Map<string, string>();
   const text = pattern.replace(ESCAPE, (escape, sign?: string, negation?: string, name?: string, letter?: string) => {
     if (!sign) return escape;

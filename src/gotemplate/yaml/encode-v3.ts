@@ -27,7 +27,8 @@ export function encodeAsV3(value: Value, indent: number, budget: Budget): string
     if (item instanceof Slice && item.type.toJson) return item.type.toJson(item as never);
     if (item instanceof GoMap || item instanceof Slice) return item;
     if (item instanceof Float) return new Verbatim(yamlFloat(item.value));
-    if (item instanceof Scalar) return item.type.name === 'time.Duration' ? formatV(item, budget) : item.value;
+    if (item instanceof Scalar)
+      return item.type.name === 'time.Duration' ? formatV(item, budget) : (item as Scalar).value;
     if (item instanceof Pointer) return item.target;
     if (item instanceof Struct) return describeStruct(item);
     throw new FunctionError(`cannot marshal type: ${(item as Complex).type.name}`);

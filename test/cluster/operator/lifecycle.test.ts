@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { operatorToken } from '../../../src/sandbox/tenon.ts';
@@ -113,11 +112,7 @@ describe('the steps under "Remove for good" in docs/install.md', () => {
   const [, section] = readFileSync('docs/install.md', 'utf8').split('## Remove for good');
   const [naming, deleting, keeping, finishing] = section.match(/(?<=```sh\n)[^`]+/g);
 
-  function follow(...steps) {
-    const { env, programs } = cluster.plane;
-    const options = { env: { ...env, PATH: `${dirname(programs.kubectl)}:${env.PATH}` } };
-    return promisify(execFile)('sh', ['-ec', naming + steps.join('')], options);
-  }
+  const follow = (...steps) => promisify(execFile)('sh', ['-ec', naming + steps.join('')], { env: cluster.plane.env });
 
   test('delete what was rendered', async () => {
     await follow(deleting);

@@ -1,6 +1,6 @@
 // Runs each hostile template under the default limits in a process of its own, and reports time and peak memory.
 // Then it sends them all through the operator's renderer, and reports the longest stall of the event loop.
-// npm run bench:hostile -- [--only TEXT] [--skip processes|renderer]
+// npm run bench:hostile -- [--only PATTERN] [--skip processes|renderer]
 import { execFileSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { createRenderer } from '../../src/engine/render/renderer.ts';
@@ -9,7 +9,7 @@ import { parentData, readTemplate } from './workloads.mjs';
 
 const BOUNDS = { ms: 2000, megabytes: 200, stallMs: 100 };
 const { values: options } = parseArgs({ options: { only: { type: 'string' }, skip: { type: 'string' } } });
-const cases = HOSTILE.filter(([name]) => name.includes(options.only ?? ''));
+const cases = HOSTILE.filter(([name]) => new RegExp(options.only ?? '').test(name));
 
 const RENDER_AND_REPORT = `
   import { readFileSync } from 'node:fs';
@@ -20,7 +20,7 @@ const RENDER_AND_REPORT = `
   try { compile(source).render({}); } catch (thrown) { error = thrown.message; }
   const { user, system } = process.cpuUsage(processorStart);
   const peak = process.resourceUsage().maxRSS;
-  console.log(JSON.stringify([performance.now() - start, (user + system) / 1000, peak / 1024, error.slice(-200)]));`;
+  console.log(JSON.stringify([performance.now() - start, (user + system) / 1000, peak / 1024, error]));`;
 
 function inOwnProcess([name, source]) {
   const answer = execFileSync(process.execPath, ['--input-type=module', '-e', RENDER_AND_REPORT], { input: source });
@@ -28,7 +28,7 @@ function inOwnProcess([name, source]) {
   const isWithin = Math.min(wall, cpu) <= BOUNDS.ms && megabytes <= BOUNDS.megabytes && NAMES_A_LIMIT.test(error);
   if (!isWithin) process.exitCode = 1;
   const figures = [wall, cpu, megabytes].map((figure) => figure.toFixed(0).padStart(7)).join('');
-  console.log(`${figures} ${isWithin ? 'ok  ' : 'OVER'} ${name}${NAMES_A_LIMIT.test(error) ? '' : ` (${error})`}`);
+  console.log(`${figures} ${isWithin ? 'ok  ' : 'OVER'} ${name}${NAMES_A_LIMIT.test(error) ? '' : ` (${error.slice(-200)})`}`);
 }
 
 /** The longest gap between timer ticks, less the time that the machine kept this process from running at all. */

@@ -55,6 +55,9 @@ function withTextOffsets(actions: readonly TracedAction[], bytes: string): Trace
   return actions.map((action) => ({ ...action, start: advanceTo(action.start), end: advanceTo(action.end) }));
 }
 
+/** About what a token takes, once parsed and compiled. */
+const TOKEN_BYTES = 256;
+
 /** A parsed and compiled template. It keeps nothing from one render to the next. */
 export class Template {
   readonly #source: Source;
@@ -73,6 +76,7 @@ export class Template {
     this.#limits = resolveLimits(limits);
     this.#library = new CompiledLibrary(this.#source, {
       failsOnMissingKey: missingKey === 'error',
+      maxTokens: Math.floor(this.#limits.memoryBytes / TOKEN_BYTES),
       findFunction: (functionName) => findFunction(functions, functionName),
       has: (functionName) => findFunction(functions, functionName) !== undefined,
       hintFor: (functionName) => hintFor(functions, functionName),
@@ -81,6 +85,11 @@ export class Template {
 
   get tree(): ParseTree {
     return this.#library.tree;
+  }
+
+  /** About how much memory it takes, for a cache to weigh it by. */
+  get bytes(): number {
+    return this.#source.bytes.length + this.#library.tokenCount * TOKEN_BYTES;
   }
 
   /** The line and column of a node's `position`. */

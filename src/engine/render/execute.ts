@@ -15,7 +15,7 @@ export interface Output extends Documents {
   volatile?: { digest: string; indexes: number[] };
 }
 
-const CACHED_SOURCE_CHARACTERS = 2 * 2 ** 20;
+const CACHED_TEMPLATE_BYTES = 64 * 2 ** 20;
 const RAW_OUTPUT_ADVICE =
   'Pass it through quote, or use toYaml or toJson to emit structure. If the text is trusted, annotate the Template or ManagedResource tenon.dev/raw-output: "true"';
 
@@ -43,8 +43,8 @@ export class Executor {
   readonly #limits: Limits;
   /** By source, then by options: a key made of both would be hashed anew for each render. */
   readonly #templates = new LRUCache<string, Map<string, Template>>({
-    maxSize: CACHED_SOURCE_CHARACTERS,
-    sizeCalculation: (_variants, source) => source.length + 1000,
+    maxSize: CACHED_TEMPLATE_BYTES,
+    sizeCalculation: (variants) => [...variants.values()].reduce((sum, { bytes }) => sum + bytes + 1000, 0),
   });
 
   constructor(limits: Limits) {
@@ -66,7 +66,8 @@ export class Executor {
     let template = variants.get(options);
     if (!template) {
       template = compile(source, { name, functions, missingKey, limits: this.#limits });
-      this.#templates.set(source, variants.set(options, template));
+      // The cache weighs an entry again only when its value is new.
+      this.#templates.set(source, new Map(variants).set(options, template));
     }
     return template;
   }

@@ -2,6 +2,7 @@ import type { ParseTree } from '../parse/nodes.ts';
 import { isBlank, parse } from '../parse/parser.ts';
 import type { FunctionNames } from '../parse/pipeline.ts';
 import { Source } from '../parse/source.ts';
+import { TokenStream } from '../parse/tokens.ts';
 import type { Body, Library } from '../runtime/run.ts';
 import { compileBody } from './statements.ts';
 import type { Dialect } from './unit.ts';
@@ -10,6 +11,7 @@ import type { Dialect } from './unit.ts';
 export class CompiledLibrary implements Library {
   readonly name: string;
   readonly tree: ParseTree;
+  readonly tokenCount: number;
   readonly #bodies = new Map<string, Body>();
   readonly #dialect: Dialect & FunctionNames;
   readonly #outer: Library | undefined;
@@ -18,7 +20,9 @@ export class CompiledLibrary implements Library {
     this.#dialect = dialect;
     this.#outer = outer;
     this.name = outer?.name ?? source.name;
-    this.tree = parse(source, dialect);
+    const tokens = new TokenStream(source, dialect.maxTokens);
+    this.tokenCount = tokens.length;
+    this.tree = parse(tokens, source.name, dialect);
     for (const [name, nodes] of this.tree) {
       // In Go an empty definition does not replace an earlier one.
       if (name !== source.name && isBlank(nodes) && outer?.find(name)) continue;

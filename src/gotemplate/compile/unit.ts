@@ -1,6 +1,7 @@
 import { FunctionError, LimitError, TemplateError } from '../errors.ts';
 import type { GoFunction } from '../functions/define.ts';
 import { printNode, type Site } from '../parse/nodes.ts';
+import { Scope } from '../parse/scope.ts';
 import type { Source } from '../parse/source.ts';
 import type { Run, Slots } from '../runtime/run.ts';
 import { quote } from '../strconv/quote.ts';
@@ -15,6 +16,7 @@ export type ErrorSite = Site | undefined;
 export interface Dialect {
   readonly findFunction: (name: string) => GoFunction | undefined;
   readonly failsOnMissingKey: boolean;
+  readonly maxTokens: number;
 }
 
 /** A render ran out of budget. `include` passes it on unwrapped, so that it stays short. */
@@ -42,13 +44,14 @@ export class Unit {
   /** Steps that the statements compiled so far cost each time they run. */
   cost = 0;
   readonly #name: string;
-  readonly #variables: { name: string; slot: number }[] = [{ name: '$', slot: Unit.ROOT_SLOT }];
+  readonly #variables = new Scope<number>();
   readonly #freeTemporaries: number[] = [];
 
   constructor(source: Source, name: string, dialect: Dialect) {
     this.source = source;
     this.#name = name;
     this.dialect = dialect;
+    this.#variables.declare('$', Unit.ROOT_SLOT);
   }
 
   newSlot(): number {
@@ -64,20 +67,19 @@ export class Unit {
 
   declare(name: string): number {
     const slot = this.newSlot();
-    this.#variables.push({ name, slot });
+    this.#variables.declare(name, slot);
     return slot;
   }
 
   lookUp(name: string): number | undefined {
-    return this.#variables.findLast((variable) => variable.name === name)?.slot;
+    return this.#variables.lookUp(name);
   }
 
   scoped<Result>(compile: () => Result, dotSlot = this.dotSlot): Result {
-    const outer = { size: this.#variables.length, dotSlot: this.dotSlot };
+    const outerDotSlot = this.dotSlot;
     this.dotSlot = dotSlot;
-    const result = compile();
-    this.#variables.length = outer.size;
-    this.dotSlot = outer.dotSlot;
+    const result = this.#variables.nested(compile);
+    this.dotSlot = outerDotSlot;
     return result;
   }
 

@@ -6,7 +6,7 @@ import { childrenOf, contentOf, encode, fromPem, objectIdentifier, sequence, Tag
 
 /** For each kind of key: how many milliseconds it usually takes, and how to make one. */
 const GENERATORS = {
-  rsa2048: [100, () => nodeCrypto().generateKeyPairSync('rsa', { modulusLength: 2048 })],
+  rsa2048: [130, () => nodeCrypto().generateKeyPairSync('rsa', { modulusLength: 2048 })],
   rsa: [700, () => nodeCrypto().generateKeyPairSync('rsa', { modulusLength: 4096 })],
   dsa: [500, () => nodeCrypto().generateKeyPairSync('dsa', { modulusLength: 2048, divisorLength: 256 })],
   ecdsa: [1, () => nodeCrypto().generateKeyPairSync('ec', { namedCurve: 'P-256' })],

@@ -89,8 +89,9 @@ export class Printer {
     const directive = this.#directive;
     const bytes = stringOf(value);
     if (bytes !== undefined) {
-      this.#budget.step(bytes.length >> (directive.verb === 'v' || directive.verb === 's' ? 8 : 1));
-      if (directive.verb !== 'v' && directive.verb !== 's') this.#budget.reserve(bytes.length * 5);
+      const isVerbatim = (directive.verb === 'v' && !directive.goSyntax) || directive.verb === 's';
+      this.#budget.step(bytes.length >> (isVerbatim && !directive.width ? 8 : 1));
+      if (!isVerbatim) this.#budget.reserve(bytes.length * 5);
       return layOutString(bytes, directive);
     }
     this.#budget.step(value instanceof Float ? 20 : 2);
@@ -122,7 +123,7 @@ export class Printer {
   /** Writes `count` parts in Go syntax, as `type{a, b}`, or plainly between the given brackets. */
   #sequence(type: GoType, open: string, close: string, count: number, part: (index: number) => void): void {
     const { goSyntax } = this.#directive;
-    this.#budget.step(count);
+    this.#budget.step(2 + count);
     this.write(goSyntax ? `${type.name}{` : open);
     for (let index = 0; index < count; index++) {
       if (index > 0) this.write(goSyntax ? ', ' : ' ');

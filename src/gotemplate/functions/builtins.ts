@@ -46,12 +46,12 @@ function indexOnce(container: NonNullable<Value>, key: MaybeValue): Value {
 function escaper(escapeRune: (rune: number, source: string) => string | undefined): GoFunction {
   return define([variadic(ANY)], function (args) {
     const bytes = sprint(args.map(printable), this);
+    this.step(bytes.length * 3);
     const result = new ByteBuilder();
     for (let index = 0; index < bytes.length;) {
       const source = bytes.slice(index, index + runeWidth(bytes, index));
       result.add(escapeRune(runeAt(bytes, index), source) ?? source);
       index += source.length;
-      this.step(1);
       this.reserve(result.length);
     }
     return result.toString();

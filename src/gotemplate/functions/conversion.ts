@@ -1,6 +1,6 @@
 import { FunctionError, NIL_DEREFERENCE } from '../errors.ts';
 import { formatV } from '../fmt/print.ts';
-import type { Budget } from '../runtime/budget.ts';
+import { ITEM_BYTES, type Budget } from '../runtime/budget.ts';
 import { isInt64, MAX_INT64, MIN_INT64, parseFloat, parseInteger } from '../strconv/numbers.ts';
 import { bytesOf, methodOf } from '../values/reflect.ts';
 import { ANY, BYTES, STRING, STRINGS } from '../values/types.ts';
@@ -21,10 +21,14 @@ export function toStrings(value: Value, budget: Budget): string[] {
   const strings = [];
   let bytes = 0;
   budget.step(items.length);
+  budget.reserve(items.length * ITEM_BYTES);
   for (const item of items) {
     if (item === null) continue;
     const string = toStr(item, budget);
-    if (string !== item) budget.reserve((bytes += string.length));
+    if (string !== item) {
+      budget.step(4);
+      budget.reserve((bytes += string.length));
+    }
     strings.push(string);
   }
   if (bytes > 0) budget.allocate(bytes);

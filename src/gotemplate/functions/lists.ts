@@ -25,7 +25,7 @@ export function distinct(items: readonly Value[], budget: Budget): Value[] {
   const others: Value[] = [];
   return items.filter((item) => {
     if (typeof item === 'object') return !includes(others, item, budget) && others.push(item) > 0;
-    budget.step(typeof item === 'string' && item.length > 1024 ? primitives.size + (item.length >> 6) : 2);
+    budget.step(typeof item === 'string' && item.length > 1024 ? primitives.size + (item.length >> 6) : 4);
     return primitives.size < primitives.add(item).size;
   });
 }

@@ -55,7 +55,7 @@ function wrap(text: string, width: number, lineBreak: string, breaksWords: boole
   const result = new ByteBuilder();
   let start = 0;
   while (text.length - start > width) {
-    budget.step(1);
+    budget.step(3);
     if (text[start] === ' ') {
       start++;
       continue;

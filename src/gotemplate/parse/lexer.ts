@@ -52,12 +52,14 @@ const NUMBER =
 class Lexer {
   readonly tokens: Token[] = [];
   readonly #input: string;
+  readonly #maxTokens: number;
   #start = 0;
   #position = 0;
   #parentheses = 0;
 
-  constructor(input: string) {
+  constructor(input: string, maxTokens: number) {
     this.#input = input;
+    this.#maxTokens = maxTokens;
   }
 
   run(): void {
@@ -65,11 +67,16 @@ class Lexer {
       const open = this.#input.indexOf('{{', this.#position);
       this.#text(open < 0 ? this.#input.length : open);
       if (open < 0) return this.#emit('end of input');
-      const error = this.#action();
+      const error = this.#excess() ?? this.#action();
       if (error === undefined) continue;
       this.tokens.push({ kind: 'error', text: error, position: this.#start });
       return;
     }
+  }
+
+  #excess(): string | undefined {
+    if (this.tokens.length < this.#maxTokens) return undefined;
+    return `the template is longer than its limit of ${this.#maxTokens} tokens`;
   }
 
   #emit(kind: TokenKind): void {
@@ -108,7 +115,7 @@ class Lexer {
     this.tokens.push(opening);
     this.#parentheses = 0;
     while (!this.#sees(CLOSE)) {
-      const error = this.#token();
+      const error = this.#excess() ?? this.#token();
       if (error !== undefined) return error;
     }
     if (this.#parentheses > 0) return 'unclosed left paren';
@@ -202,8 +209,8 @@ class Lexer {
   }
 }
 
-export function tokenize(input: string): Token[] {
-  const lexer = new Lexer(input);
+export function tokenize(input: string, maxTokens: number): Token[] {
+  const lexer = new Lexer(input, maxTokens);
   lexer.run();
   return lexer.tokens;
 }

@@ -2,13 +2,18 @@ import { quote } from '../strconv/quote.ts';
 import { trimSpace } from '../values/strings.ts';
 import type { BranchNode, ParseTree, Statement, TemplateNode } from './nodes.ts';
 import { PipelineParser, stringValue, type FunctionNames } from './pipeline.ts';
-import type { Source } from './source.ts';
-import { TokenStream } from './tokens.ts';
+import type { TokenStream } from './tokens.ts';
 
 type Terminator = '{{end}}' | '{{else}}';
 
+/** A long body can be asked about once for each later definition of its name. */
+const notBlank = new WeakSet<readonly Statement[]>();
+
 export function isBlank(body: readonly Statement[]): boolean {
-  return body.every((node) => node.kind === 'text' && trimSpace(node.text) === '');
+  if (notBlank.has(body)) return false;
+  const blank = body.every((node) => node.kind === 'text' && trimSpace(node.text) === '');
+  if (!blank) notBlank.add(body);
+  return blank;
 }
 
 /** Parses one template body. A `define` or `block` gets a parser of its own, since it sees no outer variable. */
@@ -128,16 +133,15 @@ class BodyParser {
 
   /** The keyword is consumed. */
   #branch(kind: BranchNode['kind']): BranchNode {
-    return this.#tokens.nested(() => {
-      const scopeSize = this.#pipelines.variables.length;
+    const read = (): BranchNode => {
       const pipeline = this.#pipelines.pipeline(kind);
       if (kind === 'range') this.#enclosingRanges++;
       const [body, terminator] = this.#list();
       if (kind === 'range') this.#enclosingRanges--;
       const otherwise = terminator === '{{else}}' ? this.#otherwise(kind) : undefined;
-      this.#pipelines.variables.length = scopeSize;
       return { kind, position: pipeline.position, pipeline, body, otherwise };
-    });
+    };
+    return this.#tokens.nested(() => this.#pipelines.variables.nested(read));
   }
 
   #otherwise(kind: BranchNode['kind']): Statement[] {
@@ -148,8 +152,8 @@ class BodyParser {
 }
 
 /** Throws a TemplateError with Go's message. */
-export function parse(source: Source, functions: FunctionNames): ParseTree {
+export function parse(tokens: TokenStream, name: string, functions: FunctionNames): ParseTree {
   const tree = new Map<string, readonly Statement[]>();
-  new BodyParser(new TokenStream(source), functions, tree).topLevel(source.name);
+  new BodyParser(tokens, functions, tree).topLevel(name);
   return tree;
 }

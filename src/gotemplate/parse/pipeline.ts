@@ -3,6 +3,7 @@ import { toText } from '../values/bytes.ts';
 import type { Token } from './lexer.ts';
 import { printNode, type CommandNode, type Operand, type PipelineNode } from './nodes.ts';
 import { readNumber } from './number.ts';
+import { Scope } from './scope.ts';
 import type { TokenStream } from './tokens.ts';
 
 /** What the parser needs to know of the functions. */
@@ -25,14 +26,14 @@ export function stringValue(tokens: TokenStream, token: Token): string {
 
 /** Parses what stands inside an action, for one template body. */
 export class PipelineParser {
-  /** The variables in scope, innermost last. */
-  readonly variables = ['$'];
+  readonly variables = new Scope<true>();
   readonly #tokens: TokenStream;
   readonly #functions: FunctionNames;
 
   constructor(tokens: TokenStream, functions: FunctionNames) {
     this.#tokens = tokens;
     this.#functions = functions;
+    this.variables.declare('$', true);
   }
 
   /** Reads through the closing token. `context` names the construct in errors. */
@@ -63,7 +64,7 @@ export class PipelineParser {
         break;
       }
       variables.push(name);
-      this.variables.push(name);
+      this.variables.declare(name, true);
       if (operator !== ',') return { variables, isAssignment: operator === '=' };
       if (context !== 'range' || variables.length > 1) tokens.fail(`too many declarations in ${context}`);
       const { kind, text } = tokens.peekNonSpace();
@@ -107,7 +108,7 @@ export class PipelineParser {
           hint: this.#functions.hintFor(text),
         });
       case 'variable':
-        if (this.variables.lastIndexOf(text) < 0) tokens.fail(`undefined variable ${quote(text)}`);
+        if (!this.variables.lookUp(text)) tokens.fail(`undefined variable ${quote(text)}`);
         return { kind, position, name: text, fields: [] };
       case 'field':
         return { kind, position, fields: [text.slice(1)] };

@@ -25,9 +25,13 @@ export class TokenStream {
   #furthest = 0;
   #nesting = 0;
 
-  constructor(source: Source) {
+  constructor(source: Source, maxTokens: number) {
     this.#source = source;
-    this.#tokens = tokenize(source.bytes);
+    this.#tokens = tokenize(source.bytes, maxTokens);
+  }
+
+  get length(): number {
+    return this.#tokens.length;
   }
 
   peek(): Token {

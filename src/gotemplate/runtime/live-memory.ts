@@ -1,9 +1,7 @@
+import { mayBeView } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
 import { Slice, type MaybeValue, type Value } from '../values/value.ts';
 import { CONTAINER_BYTES, ITEM_BYTES, type Budget } from './budget.ts';
-
-/** V8 stores a substring of at least this length as a view, which keeps the whole original alive. */
-const SHORTEST_VIEW = 13;
 
 /**
  * The size of everything reachable from the frames, or `ceiling` if that is less. Strings are replaced by copies
@@ -18,7 +16,7 @@ export function measureLive(frames: MaybeValue[][], ceiling: number, budget: Bud
     if (typeof value === 'string') {
       size += ITEM_BYTES + value.length;
       budget.step(value.length >> 8);
-      return value.length < SHORTEST_VIEW || size > ceiling ? value : ` ${value}`.slice(1);
+      return !mayBeView(value) || size > ceiling ? value : ` ${value}`.slice(1);
     }
     if ((value instanceof GoMap || value instanceof Slice) && value.counted !== pending) {
       value.counted = pending;
@@ -30,7 +28,7 @@ export function measureLive(frames: MaybeValue[][], ceiling: number, budget: Bud
 
   for (const slots of frames) slots.forEach((value, index) => value !== undefined && (slots[index] = move(value)));
   for (let container; size <= ceiling && (container = pending.pop()); ) {
-    size += CONTAINER_BYTES;
+    if (!(container instanceof GoMap && container.isBorrowed)) size += CONTAINER_BYTES;
     budget.step(4);
     container.relocate(move);
   }

@@ -37,7 +37,6 @@ export interface Library {
 
 const TRACED_ACTION_BYTES = 80;
 const FLUSH_BYTES = 32 * 1024;
-const MIN_BYTES_BETWEEN_RECOUNTS = 2 ** 20;
 
 /** The state of one render. Compiled templates hold none, so one compilation serves any number of renders. */
 export class Run extends Context {
@@ -112,8 +111,9 @@ export class Run extends Context {
     if (this.allocated <= this.#recountAt) return;
     const held = this.#pinned + (this.#isCapturing ? this.outputLength : 0);
     this.allocated = held + measureLive(this.#frames, this.allocated - held, this);
-    this.#recountAt =
-      this.allocated + Math.max((this.limits.memoryBytes - this.allocated) / 4, MIN_BYTES_BETWEEN_RECOUNTS);
+    // A recount makes garbage of its own, so they do not come ever closer together as the limit nears.
+    const { memoryBytes } = this.limits;
+    this.#recountAt = this.allocated + Math.max((memoryBytes - this.allocated) / 2, memoryBytes / 8);
   }
 
   #flush(): void {

@@ -5,6 +5,13 @@ import { Buffer } from 'node:buffer';
 export const RUNE_ERROR = 0xfffd;
 export const MAX_RUNE = 0x10ffff;
 
+/** V8 stores a substring of at least this length as a view, which keeps the whole original alive. */
+const SHORTEST_VIEW = 13;
+
+export function mayBeView(string: string): boolean {
+  return string.length >= SHORTEST_VIEW;
+}
+
 export function isAscii(string: string): boolean {
   if (string.length > 8) return Buffer.byteLength(string) === string.length;
   for (let index = 0; index < string.length; index++) if (string.charCodeAt(index) > 0x7f) return false;

@@ -1,6 +1,6 @@
 import { FunctionError } from '../errors.ts';
 import type { Budget } from '../runtime/budget.ts';
-import { fromBuffer, isAscii, toBytes } from './bytes.ts';
+import { fromBuffer, isAscii, mayBeView, toBytes } from './bytes.ts';
 import { DICT, type GoType } from './types.ts';
 import { Float, intOf, Slice, type Value } from './value.ts';
 
@@ -35,6 +35,7 @@ export class GoMap {
   #numbers: WholeNumbers = 'int64';
   /** The maps and slices handed out, so that a write to one is seen by the next read. */
   #children: Child | undefined;
+  #hasMovedKeys = false;
 
   /** `null` makes a nil map. */
   constructor(entries: Map<string, Value> | null = NO_ENTRIES, type: GoType = DICT) {
@@ -63,13 +64,20 @@ export class GoMap {
     return this.entries().size;
   }
 
-  /** Replaces each key and value with an equal one. It skips the caller's JSON, which is not the render's memory. */
+  /** Whether it only shows the caller's JSON, which is not the render's memory. Only decoders ask for float64. */
+  get isBorrowed(): boolean {
+    return this.#json !== undefined && this.#numbers !== 'float64';
+  }
+
+  /** Replaces each key and value with an equal one. Of the caller's JSON it visits only what may have been changed. */
   relocate(move: (item: Value) => Value): void {
-    if (this.#json !== undefined && this.#numbers !== 'float64') {
-      for (let child = this.#children; child; child = child.next) move(child.value);
-    } else if (!this.isEmpty) {
-      const moved = new Map<string, Value>();
-      this.entries().forEach((value, key) => moved.set(move(key) as string, move(value)));
+    if (this.isBorrowed) for (let child = this.#children; child; child = child.next) move(child.value);
+    else if (!this.isEmpty) {
+      const entries = this.entries() as Map<string, Value>;
+      // A key can be replaced only by making the map again.
+      const moved = this.#hasMovedKeys || ![...entries.keys()].some(mayBeView) ? entries : new Map<string, Value>();
+      this.#hasMovedKeys = true;
+      entries.forEach((value, key) => moved.set(move(key) as string, move(value)));
       this.#entries = moved;
     }
   }
@@ -104,6 +112,7 @@ export class GoMap {
 
   set(key: string, value: Value): void {
     if (this.isNil) throw new FunctionError('assignment to entry in nil map');
+    this.#hasMovedKeys = false;
     if (this.#entries === NO_ENTRIES) this.#entries = new Map();
     (this.entries() as Map<string, Value>).set(key, value);
   }

@@ -1,6 +1,6 @@
 // Lays out Go values as go-yaml does. What differs between its users is a Dialect. Input and output are bytes.
 import type { Budget } from '../runtime/budget.ts';
-import { isAscii, runeCount, toBuffer, toBytes, toText } from '../values/bytes.ts';
+import { ByteBuilder, isAscii, runeCount, toBuffer, toBytes, toText } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
 import { Slice, type Value } from '../values/value.ts';
 import type { Version } from './cursor.ts';
@@ -48,11 +48,11 @@ const BINARY_LINE = /.{1,70}/g;
 export function emitYaml(value: Value, dialect: Dialect, budget: Budget): string {
   const emitter = new Emitter(dialect, budget);
   emitter.node(value, 'root', -1, '', 0);
-  return emitter.output;
+  return emitter.output.toString();
 }
 
 class Emitter {
-  output = '';
+  readonly output = new ByteBuilder();
   readonly #dialect: Dialect;
   readonly #budget: Budget;
   readonly #margins: string[] = [];
@@ -80,10 +80,10 @@ class Emitter {
 
     const start = lead && `${lead} `;
     if (typeof value === 'string') {
-      if (WORD.test(value)) this.output += readsAsOtherType(value) ? `${start}"${value}"\n` : `${start}${value}\n`;
+      if (WORD.test(value)) this.output.add(readsAsOtherType(value) ? `${start}"${value}"\n` : `${start}${value}\n`);
       else this.#stringLines(value, start, this.#innerIndent(position, parentIndent));
-    } else if (typeof value !== 'object' || value === null) this.output += `${start}${value}\n`;
-    else this.output += `${start}${value instanceof Verbatim ? value.text : entries ? '{}' : '[]'}\n`;
+    } else if (typeof value !== 'object' || value === null) this.output.add(`${start}${value}\n`);
+    else this.output.add(`${start}${value instanceof Verbatim ? value.text : entries ? '{}' : '[]'}\n`);
   }
 
   /** Byte order is quick to find, and is usually go-yaml's order too. */
@@ -117,7 +117,7 @@ class Emitter {
   /** What precedes a collection's first entry on its line. After `-`, `?` or a lone `:` that is the same line. */
   #firstMargin(lead: string, position: Position, indent: number): string {
     if (position === 'root' || (position !== 'value' && lead.length < indent)) return lead.padEnd(indent);
-    this.output += `${lead}\n`;
+    this.output.add(`${lead}\n`);
     return this.#margin(indent);
   }
 
@@ -174,7 +174,7 @@ class Emitter {
       tabsInBlocks: version === 3,
     };
     const written = formatString(text, place);
-    this.output += start + tag + toBytes(written) + (LINE_BREAK.test(written.at(-1)!) ? '' : '\n');
+    this.output.add(start + tag + toBytes(written) + (LINE_BREAK.test(written.at(-1)!) ? '' : '\n'));
   }
 }
 

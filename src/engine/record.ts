@@ -9,6 +9,8 @@ export interface OwnerRecord {
   kinds: string[];
   /** Where to look when a cluster-wide list is refused: namespaces, or names for a cluster-scoped kind. */
   places: Record<string, string[]>;
+  /** The kinds whose `places` are not all: some objects were written while a cluster-wide list was allowed. */
+  elsewhere?: string[];
   /** The account that last wrote, if it is not the API's. */
   account?: string;
 }
@@ -31,18 +33,29 @@ export function readRecord(owner: KubeObject): OwnerRecord | undefined {
   return {
     kinds: strings(stored.kinds),
     places: Object.fromEntries(places),
+    elsewhere: stored.elsewhere ? strings(stored.elsewhere) : undefined,
     account: typeof stored.account === 'string' ? stored.account : undefined,
   };
 }
 
-export function formatRecord({ kinds, places, account }: OwnerRecord): string {
-  return JSON.stringify({ v: FORMAT, kinds, places: Object.keys(places).length > 0 ? places : undefined, account });
+export function formatRecord({ kinds, places, elsewhere, account }: OwnerRecord): string {
+  const anyPlaces = Object.keys(places).length > 0;
+  return JSON.stringify({ v: FORMAT, kinds, places: anyPlaces ? places : undefined, elsewhere, account });
 }
 
-/** Adds to the record in place, and says whether it grew. */
-export function addToRecord(record: OwnerRecord, kind: Kind, place?: string): boolean {
-  const add = (list: string[], item: string) => !list.includes(item) && list.push(item) > 0;
-  const newKind = add(record.kinds, kindText(kind));
-  const newPlace = place !== undefined && add((record.places[groupKindOf(kind)] ??= []), place);
-  return newKind || newPlace;
+/** Adds to the record in place. With no `place`, the kind may be anywhere. */
+export function addToRecord(record: OwnerRecord, kind: Kind, place?: string): void {
+  const add = (list: string[], item: string) => list.includes(item) || list.push(item);
+  const name = groupKindOf(kind);
+  const isMixed = record.places[name]
+    ? place === undefined
+    : place !== undefined && record.kinds.some((text) => groupKindOf(parseKindText(text)) === name);
+  if (isMixed) add((record.elsewhere ??= []), name);
+  add(record.kinds, kindText(kind));
+  if (place !== undefined) add((record.places[name] ??= []), place);
+}
+
+/** Whether every object of the kind is in one of the recorded places. */
+export function isPlacedInFull({ places, elsewhere }: OwnerRecord, kind: Kind): boolean {
+  return groupKindOf(kind) in places && !elsewhere?.includes(groupKindOf(kind));
 }

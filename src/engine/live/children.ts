@@ -36,5 +36,7 @@ export function settleExpectedKinds(owner: Owner, objects: readonly Wanted[]): v
   if (owner.unsure || owner.holdings().length > 0) return;
   const kinds = new Set(objects.map(({ resource }) => kindText(resource)));
   owner.record.kinds = owner.record.kinds.filter((kind) => kinds.has(kind));
-  if (owner.group && kinds.size > 0) owner.group.usualKinds = [...kinds];
+  // A guess names no places, so it would do only where the whole cluster may be listed.
+  const needsPlaces = Object.keys(owner.record.places).length > 0;
+  if (owner.group && kinds.size > 0 && !needsPlaces) owner.group.usualKinds = [...kinds];
 }

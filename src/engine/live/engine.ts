@@ -7,7 +7,7 @@ import { createSummariser } from '../held.ts';
 import type { EngineStats } from '../observer.ts';
 import { Claims } from './claims.ts';
 import { Inventory } from './inventory.ts';
-import { createUnit, forget, ownerChanged, reconsider, renderedObjectChanged } from './owners.ts';
+import { createUnit, forget, ownerChanged, reconsider, renderedObjectChanged, shelfRecovered } from './owners.ts';
 import type { Pooled } from './pool.ts';
 import { QUICK_RETRY_MS, type EngineOptions, type Runtime } from './runtime.ts';
 import { statusSoon, sweepSoon } from './schedule.ts';
@@ -44,7 +44,10 @@ export class Engine {
     const runtime: Runtime = {
       ...options,
       queue,
-      inventory: new Inventory(sources, summarise, (now, before) => renderedObjectChanged(runtime, now, before)),
+      inventory: new Inventory(sources, summarise, {
+        onChange: (now, before) => renderedObjectChanged(runtime, now, before),
+        onRecovered: (uid) => shelfRecovered(runtime, uid),
+      }),
       claims: new Claims(),
       memo: new WeakMap(),
       owners: new Map(),

@@ -10,6 +10,12 @@ import type { Sources } from './sources.ts';
 
 export type OnHeldChange = (now: Held | undefined, before: Held | undefined) => void;
 
+export interface ShelfListeners {
+  onChange: OnHeldChange;
+  /** A shelf that had failed shows this owner's objects again. No event says so of those that did not change. */
+  onRecovered: (ownerUid: string) => void;
+}
+
 /** The rendered objects of one kind that one account sees, in the cluster or in one place. Metadata only. */
 export class Shelf {
   readonly cache: WatchCache<Held>;
@@ -20,12 +26,13 @@ export class Shelf {
   /** By owner's UID, then unit, then identity. */
   readonly #owners = new Map<string, Map<string, Map<string, Held>>>();
   #filled = false;
+  #failed = false;
 
   constructor(
     client: Client,
     resource: Resource,
     place: string | undefined,
-    hooks: { summarise: Summarise; onChange: OnHeldChange; onGone(): void },
+    hooks: ShelfListeners & { summarise: Summarise; onGone(): void },
   ) {
     this.client = client;
     this.resource = resource;
@@ -41,6 +48,8 @@ export class Shelf {
       },
       onState: () => {
         if (isStatus(this.cache.error, 404)) hooks.onGone();
+        if (this.#failed && this.cache.synced) for (const uid of this.#owners.keys()) hooks.onRecovered(uid);
+        this.#failed = !this.cache.synced;
       },
     });
   }
@@ -91,12 +100,12 @@ export class Inventory {
   readonly pool: Pool<Shelf>;
   readonly summarise: Summarise;
   readonly #sources: Sources;
-  readonly #onChange: OnHeldChange;
+  readonly #listeners: ShelfListeners;
 
-  constructor(sources: Sources, summarise: Summarise, onChange: OnHeldChange) {
+  constructor(sources: Sources, summarise: Summarise, listeners: ShelfListeners) {
     this.#sources = sources;
     this.summarise = summarise;
-    this.#onChange = onChange;
+    this.#listeners = listeners;
     this.pool = new Pool(({ cache }) => {
       cache.stop();
       sources.others.delete(cache);
@@ -104,12 +113,18 @@ export class Inventory {
   }
 
   /** The shelf for the whole cluster, or undefined where the account may not list that. */
-  async cluster(held: Set<Pooled<Shelf>>, account: string, resource: Resource): Promise<Shelf | undefined> {
+  async cluster(
+    held: Set<Pooled<Shelf>>,
+    account: string,
+    resource: Resource,
+    onRefused?: (error: Error) => void,
+  ): Promise<Shelf | undefined> {
     try {
       return await this.#acquire(held, account, resource, undefined).value.ready();
     } catch (error) {
-      if (isStatus(error, 403)) return undefined;
-      throw error;
+      if (!isStatus(error, 403)) throw error;
+      onRefused?.(error);
+      return undefined;
     }
   }
 
@@ -132,7 +147,7 @@ export class Inventory {
     return this.pool.acquire(retired ? `${anyVersion} ${resource.apiVersion}` : anyVersion, held, () => {
       const shelf = new Shelf(this.#sources.clientFor(account), resource, place, {
         summarise: this.summarise,
-        onChange: this.#onChange,
+        ...this.#listeners,
         onGone: () => this.#sources.discovery.forget(resource),
       });
       this.#sources.others.add(shelf.cache);

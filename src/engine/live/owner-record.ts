@@ -5,7 +5,8 @@ import { groupOf } from '../../kube/objects.ts';
 import { explainRead, explainWrite, WRITE_VERBS } from '../explain.ts';
 import type { Failure } from '../failure.ts';
 import { RECORD_ANNOTATION } from '../marks.ts';
-import { addToRecord, formatRecord, groupKindOf, parseKindText } from '../record.ts';
+import { addToRecord, formatRecord, groupKindOf, isPlacedInFull, parseKindText } from '../record.ts';
+import { isTrusted } from '../settings.ts';
 import { placeOf, type Shelf } from './inventory.ts';
 import type { Runtime } from './runtime.ts';
 import type { Owner } from './state.ts';
@@ -51,21 +52,28 @@ export async function openRecordedShelves(runtime: Runtime, owner: Owner, accoun
     // Objects do not outlive the last version of their kind.
     if (!(error instanceof UnknownKindError)) failures.push(explainRead(error, WRITE_VERBS));
   };
-  for (const kind of owner.record.kinds.map(parseKindText)) {
+  const { record } = owner;
+  const home = owner.object.metadata.namespace;
+  const staysHome = !isTrusted(runtime.settings, home) && !record.account;
+  const opened: Shelf[] = [];
+  for (const kind of record.kinds.map(parseKindText)) {
     try {
       const resource = await discovery
         .resolve(kind)
         .catch(() => discovery.preferred(groupOf(kind.apiVersion), kind.kind));
-      if (await inventory.cluster(owner.shelves, account, resource)) continue;
-      const home = owner.object.metadata.namespace;
-      const places = owner.record.places[groupKindOf(kind)] ?? (resource.namespaced && home ? [home] : []);
-      if (places.length === 0)
-        await runtime.sources.clientFor(account).list(resource, { fieldSelector: 'metadata.name=-' });
-      for (const place of places) await inventory.place(owner.shelves, account, resource, place).catch(note);
+      // A refusal may be a passing one, and does not mean that nothing is out there.
+      const onRefused = staysHome || isPlacedInFull(record, kind) ? undefined : note;
+      const whole = await inventory.cluster(owner.shelves, account, resource, onRefused);
+      if (whole) opened.push(whole);
+      const places = whole ? [] : (record.places[groupKindOf(kind)] ?? (resource.namespaced && home ? [home] : []));
+      for (const place of places)
+        await inventory.place(owner.shelves, account, resource, place).then((shelf) => opened.push(shelf), note);
     } catch (error) {
       note(error);
     }
   }
+  // One may have failed while the others were being opened.
+  for (const { cache } of opened) if (cache.error) note(cache.error);
   return failures;
 }
 

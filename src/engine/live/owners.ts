@@ -188,3 +188,11 @@ export function renderedObjectChanged(runtime: Runtime, now: Held | undefined, b
     sweepSoon(runtime, owner.group);
   }
 }
+
+/** What an owner stopped wanting while one of its shelves was shut has not been pruned. */
+export function shelfRecovered(runtime: Runtime, ownerUid: string): void {
+  const owner = runtime.owners.get(ownerUid);
+  if (!owner?.group || !owner.active) return;
+  suspect(owner, undefined);
+  sweepSoon(runtime, owner.group);
+}

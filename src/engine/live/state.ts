@@ -1,3 +1,4 @@
+import { isStatus } from '../../kube/errors.ts';
 import { refOf, type KubeObject, type Resource } from '../../kube/objects.ts';
 import type { Job } from '../../kube/queue.ts';
 import type { Controller, Desired, Status } from '../api.ts';
@@ -140,6 +141,11 @@ export class Owner {
   /** Whether every unit has had its turn since the last change. */
   get settled(): boolean {
     return this.unsettled.size === 0 && (!this.controller.selects || this.selection !== undefined);
+  }
+
+  /** A list of what it holds has failed, for another reason than that it is refused or the kind is gone. */
+  get blind(): boolean {
+    return [...this.shelves].some(({ value: { cache } }) => cache.error && !isStatus(cache.error, 403, 404));
   }
 
   get cacheIsBehind(): boolean {

@@ -20,7 +20,9 @@ interface Stray extends Holding {
 export async function sweep(runtime: Runtime, group: Group): Promise<void> {
   if (runtime.warmingUp || group.rollout.size > 0) return;
   const owners = [...group.suspects].filter((owner) => owner.active && owner.settled);
-  const found = new Map(owners.map((owner) => [owner, straysOf(runtime, owner)]));
+  // The brake would judge a part of the change as if it were the whole.
+  const blind = new Set(owners.filter((owner) => owner.blind));
+  const found = new Map(owners.map((owner) => [owner, blind.has(owner) ? [] : straysOf(runtime, owner)]));
   judge(runtime, group, found);
 
   const revisions = new Map(owners.map((owner) => [owner, owner.revision]));
@@ -51,7 +53,7 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
     statusSoon(runtime, owner);
   }
   if (offered) runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
-  if (errors.size > 0) runtime.queue.retry(group, QUICK_RETRY_MS);
+  if (errors.size > 0 || blind.size > 0) runtime.queue.retry(group, QUICK_RETRY_MS);
   else runtime.queue.succeeded(group);
 }
 
@@ -60,8 +62,9 @@ function straysOf(runtime: Runtime, owner: Owner): Stray[] {
   if (owner.suspectAll) {
     for (const { held } of owner.holdings()) {
       const { unit } = held.marks!;
-      if (!owner.units.has(unit) && !owner.suspects.has(unit))
-        owner.suspects.set(unit, { exempt: leftByItself(owner, unit) });
+      if (owner.suspects.has(unit)) continue;
+      if (!owner.units.has(unit)) owner.suspects.set(unit, { exempt: leftByItself(owner, unit) });
+      else if (!isWantedBy(owner, runtime.claims.find(held.key))) owner.suspects.set(unit, { exempt: false });
     }
     owner.suspectAll = false;
   }

@@ -12,14 +12,15 @@ const applies = (mark) =>
 
 test('a controller that never gives up is repaired ever more slowly, and named', async () => {
   await cluster.apply([template('default/fight', configMapText('fight', 'a: ours')), instance('default/fight')]);
-  const repairedAt = [];
-  for (let round = 0; round < 8; round++) {
+  // Which pause comes last does not matter, and a busy machine can only lengthen it.
+  for (let round = 0, pauseMs = 0; pauseMs < 1500; round++) {
+    expect(round).toBeLessThan(15);
     await waitToMatch(cluster, 'ConfigMap', 'default/fight', { data: { a: 'ours' } });
+    const editedAt = Date.now();
     await cluster.patch('ConfigMap', 'default/fight', { data: { a: 'theirs' } }, { fieldManager: 'rival' });
-    repairedAt.push(Date.now());
+    await waitToMatch(cluster, 'ConfigMap', 'default/fight', { data: { a: 'ours' } });
+    if (await cluster.condition('TemplateInstance', 'default/fight', 'Contested')) pauseMs = Date.now() - editedAt;
   }
-  // Pauses of 1 s and 2 s have passed, and a busy machine can only lengthen them.
-  expect(repairedAt[7] - repairedAt[4]).toBeGreaterThan(2000);
   const { message } = await cluster.waitForCondition('TemplateInstance', 'default/fight', 'Contested');
   expect(message).toContain('rival keeps changing ConfigMap default/fight');
   await cluster.delete('TemplateInstance', 'default/fight');

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startStage } from '../../faults/stage.ts';
+import { eventually, NAMESPACE } from '../../support/cluster.ts';
+import { configMapText, instance, managedResource, template, waitToMatch } from '../../support/manifests.ts';
+
+let stage;
+beforeAll(async () => void (stage = await startStage()));
+afterAll(() => stage?.stop());
+
+const strikes = (injection) => eventually(() => expect(injection.hits).toBeGreaterThan(0));
+
+test('an operator that starts on an expired token waits for a new one', async () => {
+  const expiry = stage.proxy.expireToken(stage.token);
+  await stage.operator.kill();
+  expiry.hits = 0;
+  const started = stage.operator.start();
+  await strikes(expiry);
+  await stage.renewToken();
+  await expect(started).resolves.toBeUndefined();
+});
+
+test('teardown leaves nothing behind after a long run of 500s and one refusal', async () => {
+  const { cluster, proxy } = stage;
+  await stage.pulse();
+  await cluster.waitFor('ConfigMap', 'pulse');
+  const when = ({ verb }) => verb === 'delete';
+  const outage = proxy.inject({ type: 'status', code: 500 }, { when });
+  await cluster.delete('TemplateInstance', 'pulse');
+  await strikes(outage);
+  await sleep(11_000);
+  const refusal = proxy.inject({ type: 'status', code: 403 }, { when, times: 1 });
+  outage.remove();
+  await cluster.waitUntilGone('TemplateInstance', 'pulse');
+  expect([refusal.hits, await cluster.get('ConfigMap', 'pulse')]).toEqual([1, undefined]);
+});
+
+/** Has every cluster-wide list of ConfigMaps fail, from the next moment on. */
+async function failLists(code) {
+  const when = ({ verb, plural, namespace }) => plural === 'configmaps' && !namespace && verb === 'list';
+  const failing = stage.proxy.inject({ type: 'status', code }, { when });
+  stage.proxy.inject({ type: 'gone' }, { when: ({ plural }) => plural === 'configmaps' });
+  await strikes(failing);
+  return failing;
+}
+
+test.for([500, 403])('what drops out of a render while lists answer %i is pruned afterwards', async (code) => {
+  const { cluster, proxy } = stage;
+  const [name, selector] = [`dropped-${code}`, { dropped: 'no' }];
+  const namespaceSelector = { labelSelector: { matchLabels: selector } };
+  await cluster.namespace(name, selector);
+  await cluster.apply(managedResource(name, undefined, configMapText(name), { namespaceSelector }));
+  await cluster.waitForCondition('ManagedResource', name);
+  await failLists(code);
+  await cluster.patch('Namespace', name, { metadata: { labels: { dropped: 'yes' } } });
+  await waitToMatch(cluster, 'ManagedResource', name, { status: { namespaceCount: 0 } });
+  proxy.heal();
+  await cluster.waitUntilGone('ConfigMap', `${name}/${name}`);
+});
+
+test('teardown does not take a refused cluster-wide list for an empty one', async () => {
+  const { cluster, proxy } = stage;
+  const target = `${NAMESPACE}/elsewhere`;
+  await cluster.apply([template(target, configMapText('elsewhere', '', 'namespace: default')), instance(target)]);
+  await cluster.waitForCondition('TemplateInstance', target);
+  await failLists(403);
+  await cluster.delete('TemplateInstance', target);
+  await sleep(1000);
+  proxy.heal();
+  await cluster.waitUntilGone('TemplateInstance', target);
+  expect(await cluster.get('ConfigMap', 'elsewhere')).toBeUndefined();
+});

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { resolve } from 'node:path';
-import { Argument, Command, InvalidArgumentError } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { checkPeers } from './operator/peers/compare.ts';
 import { runScenarios, SCENARIOS } from './operator/scenarios.ts';
@@ -78,8 +78,8 @@ await new Command('npm run bench --')
   .option('--json <file>', 'write every round, with requests by verb and resource')
   .option('--markdown <file>', 'write the tables, in place of those that the file has for this size')
   .option('--svg <file>', 'write the chart')
-  .option('--node-options <flags>', 'for the operator, such as --cpu-prof')
-  .option('--keep', 'keep the logs and profiles')
+  .option('--keep', 'keep the logs')
+  .addOption(new Option('--profile', 'keep a CPU profile of each run of the operator too').implies({ keep: true }))
   .action(run)
   .parseAsync(process.argv.slice(2), { from: 'user' })
   .catch((error) => {

@@ -1,8 +1,9 @@
 // The control plane, the fleet of namespaces and the operator that all scenarios of a run share.
 import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { startControlPlane } from '../../src/sandbox/control-plane.ts';
 import { freeAddress } from '../../src/sandbox/loopback.ts';
-import { createOperator, installChart } from '../../src/sandbox/tenon.ts';
+import { createOperator, installChart, packagePath } from '../../src/sandbox/tenon.ts';
 import { BareClient, inParallel } from './bare-client.ts';
 import { CRD, FLEET, labelled, namespace, range } from './manifests.ts';
 import { settle, until } from './measure.ts';
@@ -72,7 +73,8 @@ export class Rig {
     if (!this.tenon) {
       const release = { ...RELEASE, webhookAddress: await freeAddress() };
       await installChart(this.plane, release, { templates: WRITES, managedResources: WRITES });
-      const env = { NODE_OPTIONS: this.options.nodeOptions };
+      const profiler = pathToFileURL(packagePath('bench/operator/profiler.mjs'));
+      const env = this.options.profile ? { NODE_OPTIONS: `--import=${profiler}` } : {};
       this.tenon = Object.assign(await createOperator(this.plane, release, { env }), { account: RELEASE.name });
     }
     await this.tenon.restart('SIGTERM');
@@ -106,6 +108,7 @@ export class Rig {
   async stop() {
     this.client.close();
     this.observer.close();
+    await this.tenon?.stop();
     await this.plane.stop();
   }
 }

@@ -28,7 +28,9 @@ function inOwnProcess([name, source]) {
   const isWithin = Math.min(wall, cpu) <= BOUNDS.ms && megabytes <= BOUNDS.megabytes && NAMES_A_LIMIT.test(error);
   if (!isWithin) process.exitCode = 1;
   const figures = [wall, cpu, megabytes].map((figure) => figure.toFixed(0).padStart(7)).join('');
-  console.log(`${figures} ${isWithin ? 'ok  ' : 'OVER'} ${name}${NAMES_A_LIMIT.test(error) ? '' : ` (${error.slice(-200)})`}`);
+  console.log(
+    `${figures} ${isWithin ? 'ok  ' : 'OVER'} ${name}${NAMES_A_LIMIT.test(error) ? '' : ` (${error.slice(-200)})`}`,
+  );
 }
 
 /** The longest gap between timer ticks, less the time that the machine kept this process from running at all. */

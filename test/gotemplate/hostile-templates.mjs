@@ -24,7 +24,10 @@ export const HOSTILE = [
   ['a growing list', `{{ $l := list }}${forever('{{ $l = append $l . }}')}`],
   ['a growing dict', `{{ $d := dict }}${forever('{{ $_ := set $d (toString .) dict }}')}`],
   ['a chain of dicts', `{{ $d := dict }}${forever('{{ $d = dict "next" $d }}')}`],
-  ['a chain of dicts with long keys', `{{ $d := dict }}${forever('{{ $d = dict (printf "next-in-the-chain-%d" .) $d }}')}`],
+  [
+    'a chain of dicts with long keys',
+    `{{ $d := dict }}${forever('{{ $d = dict (printf "next-in-the-chain-%d" .) $d }}')}`,
+  ],
   ['output and memory together', `{{ $d := dict }}${forever('{{ $d = dict "next" $d }}{{ repeat 170 "a" }}')}`],
   ['a chain of lists', `{{ $l := list }}${forever('{{ $l = list $l list }}')}`],
   ['long keys that collide', `{{ $d := dict }}${forever('{{ $_ := set $d (printf "%020000d" .) 1 }}')}`],
@@ -121,7 +124,10 @@ export const HOSTILE = [
   ['deep parentheses', `{{ ${'('.repeat(100_000)}1${')'.repeat(100_000)} }}`],
   ['deep branches', '{{ if 1 }}'.repeat(100_000)],
   ['a source of many megabytes', '{{ 1 }}'.repeat(3_000_000)],
-  ['a source of many definitions', `{{ define "t" }}${' '.repeat(900_000)}x{{ end }}${'{{define "t"}}{{end}}'.repeat(20_000)}${forever('')}`],
+  [
+    'a source of many definitions',
+    `{{ define "t" }}${' '.repeat(900_000)}x{{ end }}${'{{define "t"}}{{end}}'.repeat(20_000)}${forever('')}`,
+  ],
   ['a source of many comments', `${'{{/**/}}'.repeat(500_000)}${forever('')}`],
   ['a source of many variables', `{{ $a := 1 }}${'{{$b:=$a}}'.repeat(35_000)}${forever('')}`],
 ];

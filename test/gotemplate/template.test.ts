@@ -47,7 +47,8 @@ describe('data', () => {
 
   it('shows a write after any number of other reads', () => {
     const data = Object.fromEntries([...'abcdefghijkl'].map((key) => [key, {}]));
-    const source = '{{ $a := .a }}{{ range $k, $_ := . }}{{ $_ := index $ $k }}{{ end }}{{ $_ := set $a "n" 1 }}{{ .a }}';
+    const source =
+      '{{ $a := .a }}{{ range $k, $_ := . }}{{ $_ := index $ $k }}{{ end }}{{ $_ := set $a "n" 1 }}{{ .a }}';
     expect(render(source, data)).toBe('map[n:1]');
   });
 });

@@ -41,7 +41,10 @@ export function chunked(size: number, items: readonly Value[], budget: Budget): 
     throw new FunctionError('runtime error: makeslice: len out of range');
   }
   budget.allocate(count * CONTAINER_BYTES + items.length * 8);
-  const chunks = Array.from({ length: count }, (_, index) => new Slice(items.slice(index * size, index * size + Math.abs(size))));
+  const chunks = Array.from(
+    { length: count },
+    (_, index) => new Slice(items.slice(index * size, index * size + Math.abs(size))),
+  );
   return new Slice(chunks, sliceOf(LIST));
 }
 

@@ -144,7 +144,8 @@ class Encoder {
 
   #slice(prefix: string, slice: Slice, depth: number): void {
     if (slice.isNil) return this.output.add(`${prefix}null`);
-    if (slice.type.elem?.kind === 'uint8') return this.encode(prefix, toBuffer(bytesOf(slice)).toString('base64'), depth);
+    if (slice.type.elem?.kind === 'uint8')
+      return this.encode(prefix, toBuffer(bytesOf(slice)).toString('base64'), depth);
     if (slice.length === 0) return this.output.add(`${prefix}[]`);
     const { firstItem, nextItem, endArray } = this.#punctuation(depth);
     for (let index = 0; index < slice.length; index++) {

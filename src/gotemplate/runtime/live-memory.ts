@@ -27,7 +27,7 @@ export function measureLive(frames: MaybeValue[][], ceiling: number, budget: Bud
   }
 
   for (const slots of frames) slots.forEach((value, index) => value !== undefined && (slots[index] = move(value)));
-  for (let container; size <= ceiling && (container = pending.pop()); ) {
+  for (let container; size <= ceiling && (container = pending.pop());) {
     if (!(container instanceof GoMap && container.isBorrowed)) size += CONTAINER_BYTES;
     budget.step(4);
     container.relocate(move);

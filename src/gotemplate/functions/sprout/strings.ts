@@ -117,7 +117,9 @@ export const stringFunctions = {
   ellipsis: define([INT, STRING], function (width, text) {
     return ellipsis.call(this, 0, width, text);
   }),
-  substr: define([INT, INT, STRING], (start, end, text) => text.slice(start, end === 0 || end === -text.length ? undefined : end)),
+  substr: define([INT, INT, STRING], (start, end, text) =>
+    text.slice(start, end === 0 || end === -text.length ? undefined : end),
+  ),
   wrap: define([INT, STRING], function (width, text) {
     return wrap(this, width, '\n', false, text);
   }),

@@ -28,6 +28,7 @@ export interface DocumentText {
 
 const OPENS_JSON = /^\s*\{/;
 const SEPARATOR = /---[^\S\n]*(?:#|\n|$)/y;
+const SEPARATOR_AFTER_CR = /\r---\s/;
 const CONTENT = /(?<=^|[\n\r\x85\u2028\u2029])(?!---\s)[ \t]*[^ \t\r\n#]/;
 const OTHER_JSON = /^(["[]|-?\d|true|false)/;
 const JSON_SPACE = /[ \t\r\n]*/y;
@@ -80,6 +81,11 @@ export function* splitDocuments(stream: string): Generator<DocumentText> {
     if (stream.startsWith('---', start)) requireSeparator(stream, start, number);
     const separator = stream.indexOf('\n---', start) + 1;
     const text = stream.slice(start, separator || stream.length);
+    // kubectl does not cut here, and silently drops all but the first document.
+    const hidden = text.includes('\r') ? text.search(SEPARATOR_AFTER_CR) : -1;
+    if (hidden >= 0 && hasContent(text.slice(0, hidden))) {
+      throw new ManifestError('lines end in a lone CR; save with LF or CRLF', number, lineAt(stream, start + hidden));
+    }
     yield { text, start, number, format: 'yaml' };
     if (!separator) return;
     if (hasContent(text)) number++;

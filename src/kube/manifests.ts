@@ -49,12 +49,27 @@ export function parseYaml(text: string): unknown {
   }
 }
 
+const LIKELY_CAUSES: [RegExp, string][] = [
+  [/^ *\t/m, 'indent with spaces, not tabs'],
+  [/^```/m, 'remove the Markdown fence'],
+  [/^ *\/\//m, 'a comment starts with #, not //'],
+  [/(?:^ *|[:-])\xa0/m, 'a no-break space stands where a space belongs'],
+];
+
+/** The parser notices some slips only a line or two after them. */
+function withLikelyCause({ problem, line }: YamlError, text: string): string {
+  const nearby = text.split('\n', line).slice(-3).join('\n');
+  const cause = LIKELY_CAUSES.find(([sign]) => sign.test(nearby))?.[1];
+  return cause ? `${problem}; ${cause}` : problem;
+}
+
 export function decodeValue(stream: string, document: DocumentText, budget: DecodeBudget): unknown {
   try {
     return document.format === 'json' ? parseJson(document.text) : decodeYaml(asLines(document.text), budget);
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    throw new ManifestError(error.problem, document.number, lineAt(stream, document.start) + error.line - 1);
+    const line = lineAt(stream, document.start) + error.line - 1;
+    throw new ManifestError(withLikelyCause(error, document.text), document.number, line);
   }
 }
 

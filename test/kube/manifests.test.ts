@@ -61,6 +61,11 @@ describe('parseManifests', () => {
   });
 
   it.each([
+    ['documents that lone CRs would hide', 'a: 1\r---\rb: 2\r', /lone CR/],
+    ['a tab as indentation', 'a:\n\tb: 1', /not tabs/],
+    ['a Markdown fence', '```yaml\na: 1\n```', /Markdown fence/],
+    ['a no-break space', 'a:\xa01\nb: 2', /no-break space/],
+    ['a comment in JSON', '// note\n{\n  "a": 1\n}', /starts with #/],
     ['a cycle', 'a: &a [*a]', /contains itself/],
     ['a long string repeated', `a: &a ${'x'.repeat(1e6)}\nb: [${'*a,'.repeat(50)}]`, /excessive aliasing/],
     [

@@ -18,7 +18,10 @@ function attempt(work) {
 function normal({ json, value, output, error }) {
   if (error !== undefined) return { error };
   if (json === undefined && value === undefined) return { output };
-  const text = (json ?? stringifyJson(value)).replace(/(?<=^|[:,[])-0(?=$|[,\]}])/g, '0');
+  const text = stringifyJson(json === undefined ? value : parseJson(`[${json}]`)[0]).replace(
+    /(?<=^|[:,[])-0(?=$|[,\]}])/g,
+    '0',
+  );
   return { value: parseJson(`[${text}]`)[0], output };
 }
 

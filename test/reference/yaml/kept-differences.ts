@@ -22,7 +22,8 @@ function inJsonPath({ text, data }, goAnswer) {
   );
   if (misplacedWord || count('range') !== count('end')) return true;
   // Go runs the body of an empty range on nil.
-  if (count('range') > 0 && /^panic|is not found|cannot be filtered|identifier/.test(goAnswer.error)) return true;
+  if (count('range') > 0 && /^panic|is not found|cannot be filtered|identifier|^int is not/.test(goAnswer.error))
+    return true;
 
   const mayBeEmpty = (step) =>
     JSON.stringify(data).includes('[]') || /"(from|to)":[^}]*"isIndex":false/.test(JSON.stringify(step));
@@ -51,6 +52,7 @@ export function isKeptDifference(request, goAnswer, got) {
     const isNoMapping = [goAnswer, got].every(({ error }) => /cannot unmarshal .* into map/.test(error));
     if (hasKeyOfOtherType(request.data.value) || (isNoMapping && /[!&]|<</.test(request.data.value))) return true;
   }
+  if (request.op === 'manifests' && got === 'error' && /\r---\s/.test(request.text)) return true;
   // Go fails on a last line of under four bytes after one JSON object.
   if (request.op === 'manifests' && goAnswer.error && /^\s*\{[^]*\}\s*[^]{1,3}$/.test(request.text)) return true;
   // Go checks for control characters 512 bytes at a time, so it may stop before it reaches one.

@@ -8,8 +8,8 @@ import type { Resource } from '../kube/objects.ts';
 /** Tenon's kinds, from the generated schemas: reading those is far quicker than loading zod. */
 export function ownDefinitions(): Definition[] {
   const folder = packagePath('schemas');
-  return readdirSync(folder).map((name) => {
-    const schema = JSON.parse(readFileSync(join(folder, name), 'utf8')) as Schema & { 'x-resource': Resource };
-    return { resource: schema['x-resource'], schema };
+  return readdirSync(folder).flatMap((name) => {
+    const schema = JSON.parse(readFileSync(join(folder, name), 'utf8')) as Schema & { 'x-resource'?: Resource };
+    return schema['x-resource'] ? { resource: schema['x-resource'], schema } : [];
   });
 }

@@ -62,7 +62,7 @@ export function withoutName(text: string, namespace: string | undefined): string
   return namespace ? text.replaceAll(new RegExp(`(?<![a-z0-9])${namespace}(?![a-z0-9])`, 'g'), '<namespace>') : text;
 }
 
-const asInput = (object: KubeObject): Input => ({ object, source: { file: '', text: '' }, line: 1, item: 0 });
+export const asInput = (object: KubeObject): Input => ({ object, source: { file: '', text: '' }, line: 1, item: 0 });
 
 function explain({ owner, fault }: OwnerFailure, inputs: readonly Input[], settled: Settled) {
   const input = inputOf(owner, inputs, settled);

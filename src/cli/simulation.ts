@@ -4,17 +4,17 @@ import { controllersFor } from '../apis/index.ts';
 import { RejectedError } from '../engine/offline/given.ts';
 import { builtInResources, KUBERNETES_VERSION } from '../engine/offline/kinds.ts';
 import { isInvented } from '../engine/offline/server.ts';
-import { settle, type Settled } from '../engine/offline/settle.ts';
+import { currentOf, settle, type Settled } from '../engine/offline/settle.ts';
 import type { SettleOptions } from '../engine/offline/state.ts';
 import { MARKS_ANNOTATION, OWNER_LABEL } from '../engine/marks.ts';
 import { createRenderer } from '../engine/render/renderer.ts';
 import { kindText } from '../engine/record.ts';
 import { once } from '../gotemplate/lazy.ts';
-import type { KubeObject } from '../kube/objects.ts';
+import { identityOf, refOf, type KubeObject, type Resource } from '../kube/objects.ts';
 import type { ClusterFlags } from './connection.ts';
 import { readInputs, type InputOptions } from './inputs.ts';
 import { placeOfField, type Input } from './locate.ts';
-import { InputError } from './problem.ts';
+import { InputError, type Problem } from './problem.ts';
 import { DEFAULT_RELEASE, settingsFor, type ReleaseFlags } from './release.ts';
 import { note, withProgress } from './terminal.ts';
 
@@ -52,23 +52,29 @@ export async function withSettled<T>(
   paths: string[],
   flags: InputFlags,
   use: (settled: Settled, inputs: Input[]) => T | Promise<T>,
-  hooks: Partial<SettleOptions> = {},
 ): Promise<T> {
   if (!flags.cluster) {
     const inputs = await readRequiredInputs(paths, flags);
-    return use(await simulate(inputs, { ...offlineSetup(inputs, flags), ...hooks }), inputs);
+    return use(await simulate(inputs, offlineSetup(inputs, flags)), inputs);
   }
   const { findInstallation, withCluster } = await import('./connection.ts');
   return withCluster(flags, async (connection) => {
     const installation = await findInstallation(connection, flags);
     const inputs = await readRequiredInputs(paths, flags, installation.settings.namespace);
     if (!installation.secretKey) noteMissingKey();
-    return use(await simulate(inputs, { ...installation, namespace: connection.namespace, ...hooks }), inputs);
+    return use(await simulate(inputs, { ...installation, namespace: connection.namespace }), inputs);
   });
 }
 
 export function noteMissingKey(): void {
   note("cannot read Tenon's key Secret, so what random functions give will differ from the cluster's");
+}
+
+export function noteGuesses({ world }: Settled, used: readonly Resource[]): void {
+  for (const { kind, apiVersion, plural, namespaced } of [...world.guessed].filter((guess) => used.includes(guess))) {
+    const guess = `${namespaced ? 'namespaced' : 'cluster-scoped'}, with the plural ${plural}`;
+    note(`took ${kind} (${apiVersion}) to be ${guess}. To be sure, give its CRD too, or use --cluster`);
+  }
 }
 
 export async function simulate(inputs: readonly Input[], setup: Setup): Promise<Settled> {
@@ -88,17 +94,18 @@ export async function simulate(inputs: readonly Input[], setup: Setup): Promise<
       }),
     );
   } catch (error) {
-    if (!(error instanceof RejectedError)) throw error;
-    const byObject = new Map(inputs.map((input) => [input.object, input]));
-    throw new InputError(
-      error.rejections.map(({ object, path, message }) => ({
-        message,
-        place: placeOfField(byObject.get(object)!, path.length > 0 ? path : ['kind']),
-      })),
-    );
+    throw error instanceof RejectedError ? new InputError(rejectionsIn(inputs, error)) : error;
   } finally {
     (await charts)?.close();
   }
+}
+
+export function rejectionsIn(inputs: readonly Input[], { rejections }: RejectedError): Problem[] {
+  const byObject = new Map(inputs.map((input) => [input.object, input]));
+  return rejections.map(({ object, path, message }) => ({
+    message,
+    place: placeOfField(byObject.get(object)!, path.length > 0 ? path : ['kind']),
+  }));
 }
 
 async function chartRenderer(cluster: SettleOptions['cluster']) {
@@ -139,4 +146,11 @@ export function renderedObjects({ placements }: Settled): KubeObject[] {
   });
   sorted.sort((first, second) => (first.order < second.order ? -1 : 1));
   return sorted.map(({ placement }) => presentable(placement.applied));
+}
+
+/** Those that were given too, all as the API server would return them. */
+export function everyObject(settled: Settled): KubeObject[] {
+  const given = [...settled.given].filter(([key]) => !settled.removals.has(key)).map(([, object]) => object);
+  const rendered = renderedObjects(settled).filter((object) => !settled.given.has(identityOf(refOf(object))));
+  return [...given, ...rendered].map((object) => presentable(currentOf(settled, object)));
 }

@@ -69,8 +69,21 @@ function missingRule({ message, request }: ApiError, verbs: string[]): string | 
   const [, verb = '', resource = '', group = ''] = RBAC_REFUSAL.exec(message) ?? [];
   if (!verb) return undefined;
   const account = /User "([^"]+)"/.exec(message)?.[1] ?? request.user;
-  const needed = verbs.includes(verb) ? verbs : [verb];
   const namespace = /in the namespace "([^"]+)"/.exec(message)?.[1];
+  return describeMissingRule({ account, verb, group, resource, namespace }, verbs);
+}
+
+export function describeMissingRule(
+  {
+    account,
+    verb,
+    group,
+    resource,
+    namespace,
+  }: Record<'verb' | 'group' | 'resource', string> & { account?: string; namespace?: string },
+  verbs: string[],
+): string {
+  const needed = verbs.includes(verb) ? verbs : [verb];
   const where = namespace ? `a ClusterRole, or a Role in namespace ${namespace},` : 'a ClusterRole';
   const rule = `{apiGroups: ["${group}"], resources: ["${resource}"], verbs: ${JSON.stringify(needed).replaceAll(',', ', ')}}`;
   return `forbidden: ${account} may not ${verb} ${resource}. Bind it to ${where} with the rule ${rule}`;

@@ -36,7 +36,7 @@ export async function readData(entries: Entry[] | undefined, reader: Reader) {
   return { values: Object.fromEntries(values), type: types.get(entries), confidential };
 }
 
-function refOf({ type = '', ref = {} }: Entry): ObjectRef {
+export function refOf({ type = '', ref = {} }: Entry): ObjectRef {
   const { name = '', namespace, group, apiVersion = '', kind = '' } = ref;
   if (type !== 'KubernetesResource') return { apiVersion: 'v1', kind: type, namespace, name };
   return { apiVersion: group ? `${group}/${apiVersion}` : apiVersion, kind, namespace, name };

@@ -68,7 +68,7 @@ export async function resolveParameters(
   return { values: Object.fromEntries(values), resolved, matchedNamespaces: [...matched].sort(), secret };
 }
 
-function checkOverrides(declared: DeclaredParameter[], given: Map<string, GivenParameter>): void {
+export function checkOverrides(declared: DeclaredParameter[], given: Map<string, GivenParameter>): void {
   const byName = new Map(declared.map((parameter) => [parameter.name, parameter]));
   for (const name of given.keys()) {
     const parameter = byName.get(name);

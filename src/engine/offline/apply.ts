@@ -11,14 +11,13 @@ import { metadataBefore, objectBefore } from './holdings.ts';
 import { follow, NAMESPACE, reconsider } from './owners.ts';
 import { merge, validate, withoutFields } from './server.ts';
 import type { Placement, Run, Unit } from './state.ts';
+import type { Access } from './world.ts';
 
 export async function applyUnit(run: Run, unit: Unit): Promise<void> {
-  const { desired, controller } = unit.claimant!;
-  const account = desired.authority?.account ?? accountOf(run.settings, controller.api);
   const failures: Failure[] = [];
   const blocked = new Set<string>();
   try {
-    for (const wanted of run.permit ? unit.wanted : []) await run.world.permit({ ...wanted, account, access: 'write' });
+    for (const wanted of run.permit ? unit.wanted : []) await permit(run, unit, wanted, 'list');
     for (const wanted of unit.wanted.toSorted((first, second) => first.stage - second.stage)) {
       if (blocked.size > 0 && prerequisitesOf(wanted).some((key) => blocked.has(key))) continue;
       const placed = run.placements.get(wanted.key);
@@ -28,7 +27,7 @@ export async function applyUnit(run: Run, unit: Unit): Promise<void> {
       failures.push(failure);
       blocked.add(wanted.key);
     }
-    for (const amendment of desired.amendments ?? []) await amend(run, unit, amendment);
+    for (const amendment of unit.claimant!.desired.amendments ?? []) await amend(run, unit, amendment);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     failures.push(error);
@@ -61,6 +60,7 @@ async function place(run: Run, unit: Unit, wanted: Wanted, placed?: Placement): 
       run.refusal?.(wanted) ??
       (run.cluster && !before ? await missingNamespace(run, unit, wanted) : undefined);
     if (failure) return failure;
+    if (run.permit) await permit(run, unit, wanted, before ? 'patch' : 'create');
   }
   const placement: Placement = { unit, wanted, action, before, applied };
   run.placements.set(wanted.key, placement);
@@ -71,6 +71,14 @@ async function place(run: Run, unit: Unit, wanted: Wanted, placed?: Placement): 
     for (const other of run.wanters.get(wanted.key)!.keys()) if (other.owner !== unit.owner) other.wake();
   }
   return undefined;
+}
+
+export function writerOf({ settings }: Pick<Run, 'settings'>, { claimant, owner }: Unit): string {
+  return claimant?.desired.authority?.account ?? accountOf(settings, owner.controller.api);
+}
+
+function permit(run: Run, unit: Unit, { resource, namespace, name }: Wanted, verb: Access['verb']) {
+  return run.world.permit({ account: writerOf(run, unit), verb, resource, namespace, name, rendered: true }, unit);
 }
 
 function findHolder(run: Run, marks: Marks, held: Held): Holder | undefined {
@@ -103,12 +111,19 @@ async function missingNamespace({ world }: Run, unit: Unit, wanted: Wanted): Pro
   return new Failure(Reason.ApplyFailed, `${describeRef(wanted)}: namespaces "${wanted.namespace}" not found`);
 }
 
+/** The body of the apply, with ignored fields as they are. */
+export function toSend({ unit, before, applied }: Placement, original: KubeObject | undefined): KubeObject {
+  const { ignored } = unit.claimant!;
+  return original && before && ignored
+    ? ignored.carry(applied, original, JSON.parse(before.ours) as FieldSet)
+    : applied;
+}
+
 /** What the object is once this is applied, short of the defaults of a built-in kind. */
-export function afterApply({ unit, wanted, before, applied }: Placement, original: KubeObject | undefined): KubeObject {
+export function afterApply(placement: Placement, original: KubeObject | undefined): KubeObject {
+  const { before, applied } = placement;
   if (!original || !before) return applied;
-  const ours = JSON.parse(before.ours) as FieldSet;
-  const sent = unit.claimant!.ignored?.carry(applied, original, ours) ?? applied;
-  return merge(withoutFields(original, ours), { ...sent, apiVersion: wanted.apiVersion });
+  return merge(withoutFields(original, JSON.parse(before.ours) as FieldSet), toSend(placement, original));
 }
 
 async function write(run: Run, placement: Placement): Promise<void> {

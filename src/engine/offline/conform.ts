@@ -4,6 +4,7 @@ import { isRecord } from '../../kube/objects.ts';
 
 export interface Schema {
   type?: string;
+  description?: string;
   properties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   items?: Schema;

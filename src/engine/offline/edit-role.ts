@@ -11,6 +11,7 @@ const WRITABLE = {
   batch: 'cronjobs jobs',
   'coordination.k8s.io': 'leases',
   'networking.k8s.io': 'ingresses networkpolicies',
+  'openbao.org': 'openbaotenants',
   policy: 'poddisruptionbudgets',
   'resource.k8s.io': 'resourceclaims resourceclaimtemplates',
 };
@@ -23,7 +24,7 @@ const READABLE = {
 const rulesOf = (groups: Record<string, string>, verbs: string[]): PolicyRule[] =>
   Object.entries(groups).map(([group, names]) => ({ apiGroups: [group], resources: names.split(' '), verbs }));
 
-/** The `edit` ClusterRole of a new cluster, with what the given ClusterRoles aggregate to it. */
+/** The `edit` ClusterRole of a new cluster that has Tenon, with what the given ClusterRoles aggregate to it. */
 export function editRole(given: readonly KubeObject[]): KubeObject {
   const aggregated = given.filter(
     ({ kind, metadata: { labels } }) =>

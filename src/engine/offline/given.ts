@@ -44,7 +44,11 @@ export interface Checked {
 }
 
 /** Each object in its namespace and with its defaults. Rejects with a RejectedError. */
-export async function checkGiven({ objects, world, namespace }: Run): Promise<Checked[]> {
+export async function checkGiven({
+  objects,
+  world,
+  namespace,
+}: Pick<Run, 'objects' | 'world' | 'namespace'>): Promise<Checked[]> {
   world.define(objects.flatMap(definitionsIn));
   const checked: Checked[] = [];
   const rejections: Rejection[] = [];

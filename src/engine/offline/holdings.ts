@@ -49,6 +49,6 @@ export async function holdingsOf(run: Run, owner: Owner): Promise<Held[]> {
   }
   return [...(run.holdings.get(uid)?.values() ?? [])].filter(({ key }) => {
     const removal = run.removals.get(key);
-    return (!removal || removal.hold) && (run.placements.get(key)?.unit.owner ?? owner) === owner;
+    return (!removal || (removal.hold ?? removal.failure)) && (run.placements.get(key)?.unit.owner ?? owner) === owner;
   });
 }

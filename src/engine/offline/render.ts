@@ -1,5 +1,5 @@
 import type { Renderers } from '../api.ts';
-import { createReader, type Backend } from '../authority.ts';
+import { createReader } from '../authority.ts';
 import { seeded } from '../digest.ts';
 import { Failure } from '../failure.ts';
 import { standingVolatile } from '../plan.ts';
@@ -29,7 +29,7 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
   const { owner } = unit;
   const { controller, object } = owner;
   const { settings } = run;
-  const backend = reporting(run, unit, run.world.backendFor(unit));
+  const backend = run.world.backendFor(unit);
   Object.assign(unit, { stale: false, outcome: 'halted', failure: undefined, facts: undefined });
   try {
     const desired = await controller.desired!({
@@ -47,6 +47,7 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     const standing = standingVolatile(objects, () => held.filter(({ marks }) => marks?.unit === unit.name));
     letGo(run, unit);
     unit.claimant = { owner: object, controller, desired, ignored, settings };
+    unit.confidential ||= desired.confidential;
     unit.postponed = postponed;
     unit.standing = standing ?? [];
     unit.wanted = standing ? objects.filter(({ volatile }) => !volatile) : objects;
@@ -59,19 +60,4 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     if (!(error instanceof Failure)) throw error;
     unit.failure = error;
   }
-}
-
-function reporting({ onRead }: Run, unit: Unit, backend: Backend): Backend {
-  if (!onRead) return backend;
-  return {
-    resolve: (kind) => backend.resolve(kind),
-    get(resource, ref, account, options) {
-      onRead(unit, ref);
-      return backend.get(resource, ref, account, options);
-    },
-    list(resource, account, options) {
-      onRead(unit, { apiVersion: resource.apiVersion, kind: resource.kind, namespace: options.namespace });
-      return backend.list(resource, account, options);
-    },
-  };
 }

@@ -1,4 +1,4 @@
-import type { KubeObject, ObjectRef, Resource } from '../../kube/objects.ts';
+import type { KubeObject, Resource } from '../../kube/objects.ts';
 import type { Controller, Renderers } from '../api.ts';
 import type { Hold } from '../brake.ts';
 import type { Failure } from '../failure.ts';
@@ -27,8 +27,6 @@ export interface SettleOptions extends Renderers {
   permit?: Permit;
   /** What the API server is known to answer to a write. */
   refusal?: (wanted: Wanted) => Failure | undefined;
-  /** Called with each object that an owner's render asks for by name, and each kind that it lists. */
-  onRead?: (unit: Unit, ref: Omit<ObjectRef, 'name'> & { name?: string }) => void;
   onProgress?: (done: number, due: number) => void;
 }
 
@@ -51,6 +49,8 @@ export interface Unit extends Watcher {
   fault?: Fault;
   facts?: unknown;
   claimant?: Claimant;
+  /** This render or an earlier one read a Secret. */
+  confidential?: boolean;
   /** Its last render, in order. */
   wanted: readonly Wanted[];
   /** Objects of an earlier render that stand in for volatile ones. */
@@ -92,8 +92,9 @@ export interface Removal {
   owner: Owner;
   held: Held;
   action: 'delete' | 'release';
-  /** Set if the brake stops it. */
+  /** Either of these stops it. */
   hold?: Hold;
+  failure?: Failure;
 }
 
 export interface Run extends SettleOptions {
@@ -104,7 +105,7 @@ export interface Run extends SettleOptions {
   ownersByUid: Map<string, Owner>;
   /** What `objects` became. */
   given: Map<string, KubeObject>;
-  wanters: Map<string, Map<Unit, string> | undefined>;
+  wanters: Map<string, Map<Unit, string>>;
   placements: Map<string, Placement>;
   removals: Map<string, Removal>;
   amendments: Map<string, { unit: Unit; before: KubeObject; after: KubeObject }>;

@@ -2,9 +2,12 @@
 import { identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
 import { judgeDeletions } from '../brake.ts';
 import { conditionsOf, EngineCondition } from '../conditions.ts';
+import { explainRead } from '../explain.ts';
 import type { Held } from '../held.ts';
 import { ownerKeyOf, SHARED_UNIT } from '../marks.ts';
 import { disposalOf, keysLostOnRelease } from '../plan.ts';
+import { accountOf } from '../settings.ts';
+import { writerOf } from './apply.ts';
 import { holdingsOf, objectBefore } from './holdings.ts';
 import { follow, forget, isActive, isWantedBy } from './owners.ts';
 import { add } from './shelf.ts';
@@ -102,9 +105,23 @@ async function dispose(run: Run, owner: Owner, held: Held, when: 'prune' | 'tear
     for (const unit of waiting) unit.wake();
     if (when === 'prune') return;
   }
+  const resource = await run.world.resolve(held);
+  const [unit] = owner.units.values();
+  const account = unit ? writerOf(run, unit) : accountOf(run.settings, owner.controller.api);
+  try {
+    await run.world.permit({
+      ...held,
+      account,
+      resource,
+      verb: action === 'delete' ? action : 'patch',
+      rendered: true,
+    });
+  } catch (error) {
+    return void run.removals.set(held.key, { owner, held, action, failure: explainRead(error) });
+  }
   run.removals.set(held.key, { owner, held, action });
   run.statusDue.add(owner);
-  const current = await run.world.get(await run.world.resolve(held), held, { cache: 'rendered' });
+  const current = await run.world.get(resource, held, { cache: 'rendered' });
   const after = action === 'release' && current ? released(owner, current) : undefined;
   run.world.shelf(held).set(held.key, after, 'spec');
   const child = action === 'delete' ? run.owners.get(held.key) : undefined;

@@ -13,14 +13,16 @@ import { Shelf, type Watcher } from './shelf.ts';
 /** A request that the operator would make as `account`. */
 export interface Access {
   account: string;
-  access: 'get' | 'list' | 'write';
+  verb: 'get' | 'list' | 'create' | 'patch' | 'delete';
+  /** It is for an object that is rendered, not one that is read. */
+  rendered?: boolean;
   resource: Resource;
   namespace?: string;
   name?: string;
 }
 
 /** Rejects with a Failure if the request would be refused. */
-export type Permit = (access: Access, world: World) => Promise<void> | void;
+export type Permit = (access: Access, world: World, watcher?: Watcher) => Promise<void> | void;
 
 /** Fixed, so that the same files always give the same output. */
 const CREATED_IN_FILES = '2000-01-01T00:00:00Z';
@@ -105,8 +107,8 @@ export class World {
     return stored;
   }
 
-  permit(access: Access): Promise<void> | void {
-    return this.#permit?.(access, this);
+  permit(access: Access, watcher?: Watcher): Promise<void> | void {
+    return this.#permit?.(access, this, watcher);
   }
 
   /** Reads that wake `watcher` when their answer changes. */
@@ -114,12 +116,12 @@ export class World {
     return {
       resolve: (kind) => this.resolve(kind),
       get: async (resource, ref, account, options) => {
-        if (account && this.#permit) await this.permit({ ...ref, account, access: 'get', resource });
+        if (account && this.#permit) await this.permit({ ...ref, account, verb: 'get', resource }, watcher);
         return this.get(resource, ref, options, watcher);
       },
       list: async (resource, account, options) => {
         if (account && this.#permit)
-          await this.permit({ account, access: 'list', resource, namespace: options.namespace });
+          await this.permit({ account, verb: 'list', resource, namespace: options.namespace }, watcher);
         return this.list(resource, options, watcher);
       },
     };

@@ -9,7 +9,7 @@ const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 export function addSandboxCommand(program: Command): void {
   program
     .command('sandbox')
-    .description('run Tenon on a throwaway local control plane, with no Docker and none of your clusters')
+    .description('Run Tenon on a throwaway local control plane, with no Docker and none of your clusters')
     .argument('[command...]', 'after --, a command to run against the sandbox; its exit status is returned')
     .option('--once', 'stop after showing the example')
     .option('--no-example', 'start without the example and the rights that it grants')

@@ -2,7 +2,9 @@
 // Then it sends them all through the operator's renderer, and reports the longest stall of the event loop.
 // npm run bench:hostile -- [--only PATTERN] [--skip processes|renderer]
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { serialize } from 'node:v8';
 import { createRenderer } from '../../src/engine/render/renderer.ts';
 import { HOSTILE, NAMES_A_LIMIT } from '../../test/gotemplate/hostile-templates.mjs';
 import { parentData, readTemplate } from './workloads.mjs';
@@ -13,17 +15,20 @@ const cases = HOSTILE.filter(([name]) => new RegExp(options.only ?? '').test(nam
 
 const RENDER_AND_REPORT = `
   import { readFileSync } from 'node:fs';
+  import { deserialize } from 'node:v8';
   import { compile } from 'tenon-operator/gotemplate';
-  const source = readFileSync(0, 'utf8');
+  const [source, data] = deserialize(readFileSync(0));
   const [start, processorStart] = [performance.now(), process.cpuUsage()];
   let error = 'no error';
-  try { compile(source).render({}); } catch (thrown) { error = thrown.message; }
+  try { compile(source).render(data); } catch (thrown) { error = thrown.message; }
   const { user, system } = process.cpuUsage(processorStart);
   const peak = process.resourceUsage().maxRSS;
   console.log(JSON.stringify([performance.now() - start, (user + system) / 1000, peak / 1024, error]));`;
 
-function inOwnProcess([name, source]) {
-  const answer = execFileSync(process.execPath, ['--input-type=module', '-e', RENDER_AND_REPORT], { input: source });
+function inOwnProcess([name, source, data = {}]) {
+  const answer = execFileSync(process.execPath, ['--input-type=module', '-e', RENDER_AND_REPORT], {
+    input: serialize([source, data]),
+  });
   const [wall, cpu, megabytes, error] = JSON.parse(answer);
   const isWithin = Math.min(wall, cpu) <= BOUNDS.ms && megabytes <= BOUNDS.megabytes && NAMES_A_LIMIT.test(error);
   if (!isWithin) process.exitCode = 1;
@@ -33,13 +38,18 @@ function inOwnProcess([name, source]) {
   );
 }
 
-/** The longest gap between timer ticks, less the time that the machine kept this process from running at all. */
+/** Milliseconds, less those that this thread waited for a core, which Linux counts. */
+function clock() {
+  const waited = process.platform === 'linux' ? readFileSync('/proc/thread-self/schedstat', 'utf8').split(' ')[1] : 0;
+  return performance.now() - waited / 1e6;
+}
+
+/** The longest gap between timer ticks. */
 async function longestStall(work) {
-  const processorMs = () => Object.values(process.cpuUsage()).reduce((sum, part) => sum + part) / 1000;
-  let [longest, wall, cpu] = [0, performance.now(), processorMs()];
+  let [longest, last] = [0, clock()];
   const tick = () => {
-    longest = Math.max(longest, Math.min(performance.now() - wall, processorMs() - cpu));
-    [wall, cpu] = [performance.now(), processorMs()];
+    const now = clock();
+    [longest, last] = [Math.max(longest, now - last), now];
   };
   const timer = setInterval(tick, 1);
   await work();
@@ -54,8 +64,8 @@ async function throughRenderer() {
   const stalls = [];
   const parent = { ...common, source: readTemplate('parent'), data: parentData(10_000), trusted: true };
   stalls.push([await longestStall(() => renderer.render(parent)), 'a parent over 10,000 tenants']);
-  for (const [name, source] of cases) {
-    const request = { ...common, source, data: {}, seed: name, trusted: true };
+  for (const [name, source, data = {}] of cases) {
+    const request = { ...common, source, data, seed: name, trusted: true };
     stalls.push([await longestStall(() => renderer.render(request).catch(() => {})), name]);
   }
   await renderer.close();

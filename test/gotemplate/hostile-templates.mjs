@@ -7,8 +7,16 @@ const TREE = '{{ $l := list 1 }}{{ $m := list 1 }}{{ range 40 }}{{ $l = list $l 
 const BIG = '{{ $s := repeat 2000000 "a bé" }}';
 const ALIASES = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]\\n`).join('');
 
+const LARGE_DATA = {
+  text: 'é'.repeat(500_000),
+  bytes: new Uint8Array(1_000_000),
+  wide: Object.fromEntries(Array.from({ length: 50_000 }, (_, index) => [`key-${index}`, index])),
+  lists: Array.from({ length: 50_000 }, () => [1]),
+};
+
 const each = (label, bodies, wrap) => bodies.map((body) => [`${label}: ${body}`, wrap(body)]);
 
+/** Each is a name, a source and perhaps data. */
 export const HOSTILE = [
   ['an endless loop', forever('')],
   ['nested loops', '{{ $l := until 10000 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}'],
@@ -103,6 +111,23 @@ export const HOSTILE = [
     ['sortAlpha $l', 'uniq $l', 'has -1 $l', 'prepend $l 1', 'join "" $l', 'without $l 1'],
     (call) => `{{ $l := until 300000 }}${forever(`{{ $_ := ${call} }}`)}`,
   ),
+  ...each(
+    'large data in a loop',
+    ['$.text', '$.bytes', 'not $.wide', 'keys $.wide', 'toJson $', 'empty $.lists', 'merge dict $.wide', 'deepCopy $'],
+    (call) => forever(`{{ $_ := ${call} }}`),
+  ).map((entry) => [...entry, LARGE_DATA]),
+  ['large data in a list', `{{ $l := list }}${forever('{{ $l = append $l $.text }}')}`, LARGE_DATA],
+  ...each(
+    'a worst case in a loop',
+    [
+      'printf (repeat 500000 "%[")',
+      'printf (repeat 40 "%#.1000000[1]f") 1.5',
+      'print "A" (repeat 200000 "\\xff") | snakecase',
+      'sortAlpha $l',
+    ],
+    (call) =>
+      `{{ $l := list }}{{ range 12 }}{{ $l = print (repeat 900000 "a") . | prepend $l }}{{ end }}${forever(`{{ $_ := ${call} }}`)}`,
+  ),
   ['an alias bomb', `{{ (fromYaml "a0: &a0 [x]\\n${ALIASES}").Error | fail }}`],
   ['a regex that backtracks', `{{ $s := repeat 100000 "a" }}${forever('{{ regexMatch "(a+)+b" $s }}')}`],
   ['a regex with many states', '{{ regexMatch "(a?){1000}a{1000}b" (repeat 10000000 "a") }}'],
@@ -129,6 +154,7 @@ export const HOSTILE = [
     `{{ define "t" }}${' '.repeat(900_000)}x{{ end }}${'{{define "t"}}{{end}}'.repeat(20_000)}${forever('')}`,
   ],
   ['a source of many comments', `${'{{/**/}}'.repeat(500_000)}${forever('')}`],
+  ['a source that the main thread compiles', '{{1}}'.repeat(6400) + forever('')],
   ['a source of many variables', `{{ $a := 1 }}${'{{$b:=$a}}'.repeat(35_000)}${forever('')}`],
 ];
 

@@ -11,8 +11,8 @@ describe('a hostile template ends in an error that names a limit', () => {
   // `npm run bench:hostile` runs them under the default limits, which takes a minute.
   const limits = { steps: DEFAULT_LIMITS.steps / 20, memoryBytes: DEFAULT_LIMITS.memoryBytes / 4 };
 
-  it.each(HOSTILE)('%s', (_name, source) => {
-    expect(() => render(source, limits)).toThrow(
+  it.for(HOSTILE)('%s', ([, source, data]) => {
+    expect(() => render(source, limits, data)).toThrow(
       expect.objectContaining({ name: 'TemplateError', message: expect.stringMatching(NAMES_A_LIMIT) }),
     );
   });

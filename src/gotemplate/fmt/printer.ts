@@ -34,6 +34,7 @@ export class Printer {
 
   write(bytes: string): void {
     this.#output.add(bytes);
+    this.#budget.step(bytes.length >> 4);
     this.#budget.reserve(this.#output.length);
   }
 

@@ -12,6 +12,8 @@ export class FormatReader {
   readonly #format: string;
   readonly #args: readonly Value[];
   readonly #printer: Printer;
+  /** Without it, each unclosed `[` would search the rest of the format. */
+  readonly #lastClose: number;
   #position = 0;
   #nextArgument = 0;
   #isReordered = false;
@@ -20,6 +22,7 @@ export class FormatReader {
   constructor(format: string, args: readonly Value[], budget: Budget) {
     this.#format = format;
     this.#args = args;
+    this.#lastClose = format.lastIndexOf(']');
     this.#printer = new Printer(budget);
   }
 
@@ -131,7 +134,10 @@ export class FormatReader {
   #argumentIndex(): boolean {
     if (!this.#accept('[')) return false;
     this.#isReordered = true;
-    const close = this.#position + 2 <= this.#format.length ? this.#format.indexOf(']', this.#position) : -1;
+    const close =
+      this.#position + 2 <= this.#format.length && this.#position <= this.#lastClose
+        ? this.#format.indexOf(']', this.#position)
+        : -1;
     const digits = close < 0 ? '' : this.#format.slice(this.#position, close);
     if (close >= 0) this.#position = close + 1;
     const isWellFormed = /^\d+$/.test(digits) && !isTooLong(digits);

@@ -91,7 +91,7 @@ function classOf(rune: number): string {
 }
 
 /** A word over those classes. Capitals leave their last to a lower-case run: HTTPServer is HTTP and Server. */
-const WORD = /!*(?:[_-][_!-]*|\.[._!]*|A[A!]*?(?=!*A!*a)|A!*a[a!]*|A[A!]*|a[a!]*|0[0!]*|\?[?!]*)|!+/g;
+const WORD = /!*(?:[_-][_!-]*|\.[._!]*|A(?:!*A)*?(?=!*A!*a)|A!*a[a!]*|A[A!]*|a[a!]*|0[0!]*|\?[?!]*)|!+/g;
 
 interface Word {
   readonly kind: string;

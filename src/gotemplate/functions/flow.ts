@@ -10,11 +10,12 @@ import { ANY, STRING } from '../values/types.ts';
 import { BORROWS, define, type FunctionTable } from './define.ts';
 
 /** Reports a nested template's error as the calling function's own. */
-function wrappingErrors<Result>(prefix: () => string, work: () => Result): Result {
+function wrappingErrors<Result>(run: Run, prefix: () => string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
     if (!(error instanceof TemplateError) || error instanceof LimitExceeded) throw error;
+    run.step(500 + (error.message.length >> 1));
     throw new FunctionError(prefix() + toBytes(error.message), { cause: error });
   }
 }
@@ -45,6 +46,7 @@ export const flowFunctions: FunctionTable = {
           `template: no template ${quoteWithin(name, run)} associated with template ${quote(run.library.name)}`,
         );
       return wrappingErrors(
+        run,
         () => '',
         () => run.capture(body, dot ?? undefined),
       );
@@ -59,10 +61,12 @@ export const flowFunctions: FunctionTable = {
       run.allocate(source.length * COMPILED_BYTES_PER_BYTE);
     }
     run.library = wrappingErrors(
+      run,
       () => `cannot parse template ${quoteWithin(source, run)}: `,
       () => library.extendedWith(source),
     );
     const output = wrappingErrors(
+      run,
       () => `error during tpl function execution for ${quoteWithin(source, run)}: `,
       () => run.capture(run.library.find('tpl') as Body, dot ?? undefined),
     );

@@ -18,6 +18,8 @@ interface Child {
 
 /** Past this many remembered children, a linear search loses to converting the whole object. */
 const MAX_CHILDREN = 8;
+/** Reading a field is charged as if it were free, so a string that is longer, or not ASCII, is converted once. */
+const SHORT_STRING = 256;
 
 /** Shared by empty maps until their first write, since most `dict` calls only supply a default. */
 const NO_ENTRIES = new Map<string, Value>();
@@ -35,6 +37,7 @@ export class GoMap {
   #numbers: WholeNumbers = 'int64';
   /** The maps and slices handed out, so that a write to one is seen by the next read. */
   #children: Child | undefined;
+  #hasJsonKeys = false;
   #hasMovedKeys = false;
 
   /** `null` makes a nil map. */
@@ -56,8 +59,10 @@ export class GoMap {
 
   get isEmpty(): boolean {
     if (this.#json === undefined) return !this.#entries?.size;
-    for (const key in this.#json) return this.#json[key] === undefined && this.size === 0;
-    return true;
+    // Asking for one key of a large object lists them all, so the answer is kept.
+    if (this.#hasJsonKeys) return false;
+    for (const key in this.#json) if ((this.#hasJsonKeys = this.#json[key] !== undefined)) break;
+    return !this.#hasJsonKeys;
   }
 
   get size(): number {
@@ -71,8 +76,10 @@ export class GoMap {
 
   /** Replaces each key and value with an equal one. Of the caller's JSON it visits only what may have been changed. */
   relocate(move: (item: Value) => Value): void {
-    if (this.isBorrowed) for (let child = this.#children; child; child = child.next) move(child.value);
-    else if (!this.isEmpty) {
+    if (this.isBorrowed) {
+      for (let child = this.#children; child; child = child.next)
+        if (typeof child.value === 'object') move(child.value);
+    } else if (!this.isEmpty) {
       const entries = this.entries() as Map<string, Value>;
       // A key can be replaced only by making the map again.
       const moved = this.#hasMovedKeys || ![...entries.keys()].some(mayBeView) ? entries : new Map<string, Value>();
@@ -93,7 +100,9 @@ export class GoMap {
     const json = this.#json;
     if (json === undefined) return this.#entries?.get(key);
     const raw = json[key];
-    if (typeof raw === 'string') return toBytes(raw);
+    if (typeof raw === 'string') {
+      return raw.length <= SHORT_STRING && isAscii(raw) ? raw : (this.#child(key) ?? this.#adopt(key, raw));
+    }
     if (raw === undefined || typeof raw === 'function') return undefined;
     if (typeof raw !== 'object' || raw === null) return fromPlain(raw, this.#numbers);
     if (key === '__proto__' && !Object.hasOwn(json, key)) return undefined;
@@ -162,7 +171,7 @@ export class GoMap {
     return undefined;
   }
 
-  #adopt(key: string, raw: object): Value | undefined {
+  #adopt(key: string, raw: unknown): Value | undefined {
     const count = (this.#children?.count ?? 0) + 1;
     if (count > MAX_CHILDREN) return this.entries().get(key);
     const value = fromPlain(raw, this.#numbers);
@@ -180,6 +189,7 @@ export function sortStrings(strings: string[], budget?: Budget): string[] {
   }
   for (let next = 1; next < strings.length; next++) {
     const moving = strings[next] as string;
+    if (moving.length > SHORT_STRING) budget?.step(moving.length >> 5);
     let index = next;
     for (; index > 0 && (strings[index - 1] as string) > moving; index--) strings[index] = strings[index - 1] as string;
     strings[index] = moving;

@@ -44,7 +44,12 @@ export function explainWrite(error: unknown, object: ObjectRef, confidential = f
   }
   // Only names of objects are in a "not found".
   const text = confidential && error.status !== 404 ? withoutValues(error) : error.message;
-  return fail(error.status === 429 || error.status > 500 ? Reason.Unavailable : Reason.ApplyFailed, text);
+  return fail(isOutage(error) ? Reason.Unavailable : Reason.ApplyFailed, text);
+}
+
+/** An apply with a field of the wrong type is answered 500 too. */
+function isOutage({ status, message }: ApiError): boolean {
+  return status === 401 || status === 429 || (status >= 500 && !message.includes('failed to create typed patch'));
 }
 
 /** The fields that a write was refused for, if being immutable is all that was wrong. */

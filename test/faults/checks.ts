@@ -77,6 +77,7 @@ export function unfinished(users, live) {
       return `${nameOf(object)} was not purged`;
     if (metadata.labels?.[HELD_LABEL] && !readMarks(object)) return `${nameOf(object)} was only half released`;
     if (!OWNERS.includes(kind)) return [];
+    if (conditions?.includes('Contested')) return `${nameOf(object)} reports a fight that is none: ${conditions}`;
     const summary = status?.conditions?.find(({ type }) => ['Ready', 'Valid', 'Provisioned'].includes(type));
     const isReady = summary?.status === 'True' && summary.observedGeneration === metadata.generation;
     return isReady ? [] : `${nameOf(object)} is not ready: ${conditions}`;

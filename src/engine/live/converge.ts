@@ -135,7 +135,6 @@ async function act(
       const drifted = step.action === 'repair' || claim.verified?.marks?.hash === wanted.hash;
       if (drifted && unit.passive && pass.repairing) return 'done';
       if (drifted && claim.truceMs > 0) return claim.truceMs;
-      if (drifted) claim.countRepair(live?.lastManager);
       return write(pass, target, live, drifted ? 'repair' : 'create');
     }
   }
@@ -212,6 +211,7 @@ async function write(
     return undefined;
   }
   claim.verified = takeIn(runtime, shelf, answer);
+  if (action === 'repair') claim.countRepair(live?.lastManager);
   runtime.observer.wrote(unit.owner.controller.api, action);
   const level = action === 'adopt' || action === 'repair' ? 'info' : 'debug';
   runtime.observer.log[level]({ owner: unit.owner.key, object: wanted.key, action }, 'Applied resource successfully');

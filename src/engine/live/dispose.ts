@@ -7,12 +7,13 @@ import { FIELD_MANAGER, readMarks } from '../marks.ts';
 import { disposalOf, keysLostOnRelease } from '../plan.ts';
 import type { Authority } from '../reader.ts';
 import type { Claim } from './claims.ts';
+import { mayHaveHeir } from './heirs.ts';
 import type { Shelf } from './inventory.ts';
 import { Reads } from './reads.ts';
 import type { Runtime } from './runtime.ts';
 import type { Holding, Owner } from './state.ts';
 
-/** `offered`: another owner wants the object and has been asked to take it. */
+/** `offered`: another owner wants the object and has been asked to take it, or may be about to want it. */
 export type Disposed = 'done' | 'offered' | Failure;
 
 export const OFFER_POLL_MS = 100;
@@ -46,7 +47,7 @@ export async function dispose(
       for (let attempt = 1; live?.uid === held.uid && live.marks?.uid === owner.uid && !live.deleting; attempt++) {
         if (runtime.stopped || owner.suspended || isWantedBy(owner, claim)) return 'done';
         const fate = settleFate(runtime, claim, fateOf(owner, live, when));
-        if (fate === 'offered') return fate;
+        if (fate === 'offered' || (fate === 'delete' && mayHaveHeir(runtime, owner, held))) return 'offered';
         try {
           await (fate === 'delete' ? remove(shelf, live) : release(owner, shelf, live));
           runtime.observer.wrote(owner.controller.api, fate);
@@ -67,8 +68,8 @@ export async function dispose(
     });
   } catch (error) {
     const failure = explainWrite(error, held);
-    // None of these is a refusal, after which teardown would soon give the object up.
-    return isStatus(error, 401, 409, 500) ? new Failure(Reason.Unavailable, failure.message, { retry: true }) : failure;
+    // A conflict is no refusal, after which teardown would soon give the object up.
+    return isStatus(error, 409) ? new Failure(Reason.Unavailable, failure.message, { retry: true }) : failure;
   } finally {
     runtime.claims.forgetIfUnused(claim);
   }

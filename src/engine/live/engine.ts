@@ -52,6 +52,7 @@ export class Engine {
       memo: new WeakMap(),
       owners: new Map(),
       ownersByKey: new Map(),
+      undecided: new Set(),
       groups: new Map(),
       ownerKinds: OWNER_KINDS,
       listed: new Set(),

@@ -112,6 +112,7 @@ export function reconsider(runtime: Runtime, owner: Owner): void {
   }
   if (owner.controller.desired) joinGroup(runtime, owner);
   if (!owner.active || !owner.controller.desired) return statusSoon(runtime, owner);
+  runtime.undecided.add(owner);
   if (owner.controller.selects) {
     owner.selection = undefined;
     queue.add(owner.jobs.select, 'fresh');
@@ -154,6 +155,7 @@ function leaveGroup(runtime: Runtime, owner: Owner): void {
 export function forget(runtime: Runtime, owner: Owner): void {
   owner.gone = true;
   runtime.owners.delete(owner.uid);
+  runtime.undecided.delete(owner);
   if (runtime.ownersByKey.get(owner.key) === owner) runtime.ownersByKey.delete(owner.key);
   leaveGroup(runtime, owner);
   for (const unit of owner.units.values()) retire(runtime, unit);

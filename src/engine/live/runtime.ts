@@ -33,6 +33,8 @@ export interface Runtime extends EngineOptions {
   /** Both hold every owner: by UID, and by `Kind/namespace/name`. */
   readonly owners: Map<string, Owner>;
   readonly ownersByKey: Map<string, Owner>;
+  /** Owners that have changed and have not been rendered since. */
+  readonly undecided: Set<Owner>;
   readonly groups: Map<string, Group>;
   /** Every kind that can own objects, its API switched on or not. */
   readonly ownerKinds: ReadonlySet<string>;

@@ -1,4 +1,6 @@
 import type { Priority } from '../../kube/queue.ts';
+import { SHARED_UNIT } from '../marks.ts';
+import { noteIfDecided } from './heirs.ts';
 import type { Runtime } from './runtime.ts';
 import type { Group, Owner, Unit } from './state.ts';
 
@@ -19,6 +21,7 @@ export function unitSettled(runtime: Runtime, unit: Unit): void {
 }
 
 export function ownerProgressed(runtime: Runtime, owner: Owner): void {
+  noteIfDecided(runtime, owner);
   if (owner.settled) {
     for (const waiting of owner.waiting) runtime.queue.add(waiting, 'bulk');
   }
@@ -32,6 +35,11 @@ export function suspect(owner: Owner, unit: string | undefined, exempt = false):
   else owner.suspects.set(unit, { exempt: exempt && (owner.suspects.get(unit)?.exempt ?? true) });
   owner.sweepDue = true;
   owner.group?.suspects.add(owner);
+}
+
+export function suspectDeparted({ owner, name, leftByItself }: Unit): void {
+  suspect(owner, name, leftByItself && !owner.units.has(name));
+  suspect(owner, SHARED_UNIT, leftByItself);
 }
 
 export function sweepSoon(runtime: Runtime, group: Group): void {

@@ -1,10 +1,9 @@
 import type { KubeObject } from '../../kube/objects.ts';
 import { explainRead } from '../explain.ts';
-import { SHARED_UNIT } from '../marks.ts';
 import { accountOf } from '../settings.ts';
 import { openRecordedShelves } from './owner-record.ts';
 import { QUICK_RETRY_MS, type Runtime } from './runtime.ts';
-import { ownerProgressed, statusSoon, suspect, unitSettled, wakeUnit } from './schedule.ts';
+import { ownerProgressed, statusSoon, suspect, suspectDeparted, unitSettled, wakeUnit } from './schedule.ts';
 import type { Owner, Unit } from './state.ts';
 import { takeOver } from './takeover.ts';
 import { retire } from './unit-pass.ts';
@@ -80,7 +79,7 @@ function leave(runtime: Runtime, unit: Unit, byItself: boolean): void {
   owner.units.delete(unit.name);
   owner.waiting.delete(unit);
   retire(runtime, unit);
-  suspect(owner, unit.name, byItself);
-  suspect(owner, SHARED_UNIT, byItself);
+  unit.leftByItself = byItself;
+  suspectDeparted(unit);
   unitSettled(runtime, unit);
 }

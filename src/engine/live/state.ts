@@ -31,6 +31,8 @@ export interface Unit extends Job {
   /** It wants none of its drift repaired. */
   passive?: boolean;
   rerunAfterStatus?: boolean;
+  /** It has left the selection, by a change to its namespace and not to the owner. */
+  leftByItself?: boolean;
   /** A slow render is followed by as long a rest, so that a stream of changes cannot take the whole process. */
   restsUntil?: number;
   claims: readonly Claim[];

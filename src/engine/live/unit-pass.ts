@@ -15,7 +15,7 @@ import { settleExpectedKinds } from './children.ts';
 import { openRecordedShelves, saveRecord, shelvesFor } from './owner-record.ts';
 import { Reads } from './reads.ts';
 import { longestRetry, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
-import { suspect, unitSettled, wakeUnit } from './schedule.ts';
+import { suspect, suspectDeparted, unitSettled, wakeUnit } from './schedule.ts';
 import type { Unit } from './state.ts';
 import { takeOver } from './takeover.ts';
 
@@ -56,6 +56,8 @@ export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
   if (applied?.waitMs !== undefined) queue.addAfter(unit, 'bulk', applied.waitMs);
   if (applied?.waitsForSiblings) owner.waiting.add(unit);
   if (owner.gone || owner.units.get(unit.name) !== unit) retire(runtime, unit);
+  // It left while it was writing, so the sweep that followed may have come too early.
+  if (owner.units.get(unit.name) !== unit) suspectDeparted(unit);
   if (owner.deleting) queue.add(owner.jobs.teardown, 'fresh');
   if (!unit.stale || !owner.active) unitSettled(runtime, unit);
 }

@@ -70,3 +70,27 @@ test('teardown does not take a refused cluster-wide list for an empty one', asyn
   await cluster.waitUntilGone('TemplateInstance', target);
   expect(await cluster.get('ConfigMap', 'elsewhere')).toBeUndefined();
 });
+
+test('a namespace that leaves while its objects are being made loses them', async () => {
+  const { cluster, proxy } = stage;
+  const namespaceSelector = { labelSelector: { matchLabels: { leaving: 'no' } } };
+  await cluster.namespace('leaving', { leaving: 'no' });
+  const slow = proxy.inject({ type: 'lag', ms: 1000 }, { when: ({ name }) => name === 'late' });
+  await cluster.apply(managedResource('leaving', undefined, configMapText('late'), { namespaceSelector }));
+  await cluster.waitFor('ConfigMap', 'leaving/late');
+  await cluster.namespace('leaving', { leaving: 'yes' });
+  await cluster.waitUntilGone('ConfigMap', 'leaving/late');
+  slow.remove();
+});
+
+test('a renamed instance keeps its objects, though the new one is slow to start', async () => {
+  const { cluster, proxy } = stage;
+  await cluster.apply([template('default/old', configMapText('heirloom')), instance('default/old')]);
+  const { metadata } = await cluster.waitFor('ConfigMap', 'heirloom');
+  const outage = proxy.inject({ type: 'status', code: 500 }, { when: ({ name }) => name === 'new', times: 4 });
+  await cluster.apply(instance('default/new', 'default/old'));
+  await cluster.delete('TemplateInstance', 'old');
+  await cluster.waitForCondition('TemplateInstance', 'new');
+  await cluster.waitUntilGone('TemplateInstance', 'old');
+  expect([outage.hits, (await cluster.get('ConfigMap', 'heirloom')).metadata.uid]).toEqual([4, metadata.uid]);
+});

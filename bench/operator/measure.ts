@@ -75,6 +75,7 @@ export async function measure(rig, actor, run, capMs) {
   const before = { cpu: cpuSeconds(actor.pid), totalCpu: totalCpu() };
   const timing = await run();
   const requests = await settle(rig, actor, isCapped(timing) ? 0 : capMs);
+  if (!actor.pid) throw new Error(`${actor.name} has stopped`);
   const requestsByKind = {};
   for (const request of requests) requestsByKind[request] = (requestsByKind[request] ?? 0) + 1;
   return {

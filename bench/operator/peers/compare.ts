@@ -7,6 +7,9 @@ import { isCapped, measure, settle, until } from '../measure.ts';
 import { PEERS } from './definitions.ts';
 
 const SAMPLES = 5;
+const ATTEMPTS = 3;
+/** A peer may go over every namespace when it starts, and must not be timed until it has. */
+const START_CAP_MS = 90_000;
 
 /** Throws before anything starts. `peer` and `crds` map a peer's name to a path. */
 export function checkPeers({ peer: programs, crds }) {
@@ -61,44 +64,54 @@ async function contest(rig, actor, fanOut, capMs = Infinity) {
 /** A peer has the cluster to itself, with its own CRDs and none of Tenon's policies or webhooks. */
 async function* runPeer(rig, name) {
   const { plane, client, options } = rig;
-  const peer = PEERS[name];
-  const capMs = options.cap * 1000;
   const kubeconfig = plane.writeKubeconfig(name, await rig.adminToken(name));
   await plane.kubectl(['apply', '--server-side', '--recursive', `--filename=${options.crds[name]}`]);
   await plane.kubectl(['wait', 'crd', '--all', '--for=condition=Established']);
 
-  for (const [setting, flags] of Object.entries(peer.settings)) {
-    const command = {
-      program: options.peer[name],
-      args: [...peer.args, ...((await peer.configure?.(rig)) ?? []), ...flags],
-      env: { ...plane.env, KUBECONFIG: kubeconfig, ...peer.env?.(name) },
-    };
-    const hasStarted = async () => rig.audit.take(name).length > 0;
-    const server = Object.assign(new Server(plane.workspace, `${name}-${setting}`, command, hasStarted), {
-      account: name,
-    });
-    let fanOut;
-    try {
-      rig.audit.take(name);
-      await server.start();
-      const prepared = await peer.prepare?.(rig);
-      await settle(rig, server, capMs);
-      fanOut = new FanOut(rig, {
-        declare: (id, revision) => client.apply(peer.declare(id, revision)),
-        capMs,
-        ...prepared,
-      });
-      yield { name: `${name}, ${setting}`, steps: await contest(rig, server, fanOut, capMs) };
-    } catch (error) {
-      throw server.failure(`failed: ${error.message}`);
+  for (const setting of Object.keys(PEERS[name].settings)) {
+    let steps;
+    for (let attempt = 0; !steps && attempt < ATTEMPTS; attempt++) {
+      steps = await runSetting(rig, { name, setting, kubeconfig });
     }
-    await server.kill();
-    await fanOut.dropAdded();
-    await rig.clear(fanOut.id, peer.owner, CONFIG_MAP);
+    if (steps) yield { name: `${name}, ${setting}`, steps };
+    else process.exitCode = 1;
   }
 
   await client.applyAll(rig.fleet.map((each) => namespace(each, FLEET)));
   await removeCrds(rig);
+}
+
+/** Reports a peer that crashes or cannot be set up, and returns nothing, so that the rest of the run is not lost. */
+async function runSetting(rig, { name, setting, kubeconfig }) {
+  const { plane, client, options } = rig;
+  const peer = PEERS[name];
+  const capMs = options.cap * 1000;
+  const command = {
+    program: options.peer[name],
+    args: [...peer.args, ...((await peer.configure?.(rig)) ?? []), ...peer.settings[setting]],
+    env: { ...plane.env, KUBECONFIG: kubeconfig, ...peer.env?.(name) },
+  };
+  const hasStarted = async () => rig.audit.take(name).length > 0;
+  const server = new Server(plane.workspace, rig.unique(`${name}-${setting}`), command, hasStarted);
+  const actor = Object.assign(server, { account: name });
+  let fanOut;
+  try {
+    rig.audit.take(name);
+    await server.start();
+    const prepared = await peer.prepare?.(rig);
+    await settle(rig, actor, START_CAP_MS);
+    if (!server.pid) throw new Error('it stopped while starting');
+    const declare = (id, revision) => client.apply(peer.declare(id, revision));
+    fanOut = new FanOut(rig, { declare, capMs, ...prepared });
+    return await contest(rig, actor, fanOut, capMs);
+  } catch (error) {
+    const crash = /^(fatal error|panic): .*/m.exec(server.log())?.[0];
+    options.report(crash ? `${name} crashed: ${crash}` : server.failure(`failed: ${error.message}`).message);
+  } finally {
+    await server.kill();
+    await fanOut?.dropAdded();
+    if (fanOut) await rig.clear(fanOut.id, peer.owner, CONFIG_MAP);
+  }
 }
 
 /** kubensync's has the name of one of Tenon's. */

@@ -11,6 +11,7 @@ import { Run, type ActionSite, type Body, type TracedAction } from './runtime/ru
 import { runeWidth, toBytes, toText } from './values/bytes.ts';
 import { readerFor, type DataType, type TypedReader } from './values/data-types.ts';
 import { fromPlain } from './values/map.ts';
+import { toTextWithin } from './values/strings.ts';
 
 export interface CompileOptions {
   /** The name in error messages. Default: `template`. */
@@ -111,14 +112,16 @@ export class Template {
       (this.#library.find(this.#source.name) as Body)(into, dot ?? undefined);
     };
     run.rehearse = () => rehearse(this.#library, this.#limits, options?.seed, render);
-    let bytes;
+    let bytes, text;
     try {
       render(run);
       bytes = run.finishOutput();
+      // The template has ended, so it holds nothing.
+      run.allocated = 0;
+      text = toTextWithin(bytes, run);
     } catch (error) {
       throw error instanceof LimitError ? this.#unpositioned(error) : error;
     }
-    const text = toText(bytes);
     const actions = run.trace && text.length !== bytes.length ? withTextOffsets(run.trace, bytes) : (run.trace ?? []);
     return { text, volatile: run.volatile, noValue: run.noValue, actions, fieldsRead };
   }

@@ -1,10 +1,12 @@
 // Builds the Go reference program and puts questions to it. Needs Go; the recorded vectors do not.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const directory = fileURLToPath(new URL('.', import.meta.url));
 const built = new Set();
+
+export const STACK_OVERFLOW = 'fatal error: stack overflow';
 
 function go(...args) {
   execFileSync('go', args, { cwd: directory, stdio: ['ignore', 'ignore', 'inherit'] });
@@ -29,12 +31,16 @@ function programFor(functions) {
 function ask(functions, requests) {
   if (requests.length === 0) return [];
   const input = requests.map((request) => `${JSON.stringify(request)}\n`).join('');
-  const output = execFileSync(programFor(functions), { input, env: { ...process.env, TZ: 'UTC' }, maxBuffer: 2 ** 30 });
-  return output
-    .toString()
-    .trimEnd()
+  const options = { input, env: { ...process.env, TZ: 'UTC' }, maxBuffer: 2 ** 30, encoding: 'utf8' };
+  const { stdout, stderr } = spawnSync(programFor(functions), options);
+  const answers = stdout
     .split('\n')
+    .slice(0, -1)
     .map((line) => JSON.parse(line));
+  if (answers.length === requests.length) return answers;
+  // Go cannot recover from a stack overflow, which is how it ends on a dict that holds itself.
+  if (!stderr.includes('stack overflow')) throw new Error(`the reference program failed: ${stderr.slice(0, 1000)}`);
+  return [...answers, { error: STACK_OVERFLOW }, ...ask(functions, requests.slice(answers.length + 1))];
 }
 
 /** Answers each request, in order. */

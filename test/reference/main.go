@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime/debug"
 )
 
 // operations holds a handler for each value of a request's "op". An error becomes the answer {"error": "..."}.
 var operations = map[string]func(line []byte) (any, error){}
 
 func main() {
+	debug.SetMaxStack(64 << 20)
 	input := bufio.NewScanner(os.Stdin)
 	input.Buffer(nil, 1<<30)
 	output := json.NewEncoder(os.Stdout)

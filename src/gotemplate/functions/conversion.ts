@@ -26,7 +26,7 @@ export function toStrings(value: Value, budget: Budget): string[] {
     if (item === null) continue;
     const string = toStr(item, budget);
     if (string !== item) {
-      budget.step(4);
+      budget.step(8);
       budget.reserve((bytes += string.length));
     }
     strings.push(string);

@@ -49,7 +49,7 @@ function mergeInto(target: GoMap, source: GoMap, rules: MergeRules, budget: Budg
     setEntry(target, key, value, budget);
   };
   for (const [key, incoming] of source.entries()) {
-    budget.step(2);
+    budget.step(6);
     const existing = target.get(key);
     if (incoming instanceof GoMap && existing instanceof GoMap) {
       mergeInto(existing, incoming, rules, budget, depth + 1);

@@ -56,6 +56,7 @@ function stepsBetween(start: number, stop: number, step: number): number {
 function untilStep(start: number, stop: number, step: number, budget: Budget): Slice {
   const count = stepsBetween(start, stop, step);
   budget.allocate(CONTAINER_BYTES + count * 8);
+  budget.step(count >> 2);
   const numbers = new Array<number>(count);
   for (let index = 0; index < count; index++) numbers[index] = start + index * step;
   return new Slice(numbers, INTS);

@@ -1,7 +1,8 @@
 import { FunctionError } from '../errors.ts';
 import type { Budget } from '../runtime/budget.ts';
-import { isAscii, toBytes, toText } from '../values/bytes.ts';
+import { isAscii, toBytes } from '../values/bytes.ts';
 import { fromPlain, GoMap } from '../values/map.ts';
+import { toTextWithin } from '../values/strings.ts';
 import { ANY, DICT, INT, LIST, STRING, type GoType } from '../values/types.ts';
 import { Slice, typeName, type Value } from '../values/value.ts';
 import { DecodeBudget } from '../yaml/decode-budget.ts';
@@ -21,7 +22,7 @@ function withoutLastBreak(document: string): string {
 /** A copy of the argument lives on in the strings that are decoded from it. */
 function textToDecode(bytes: string, budget: Budget): string {
   budget.allocate(bytes.length);
-  const text = toText(bytes);
+  const text = toTextWithin(bytes, budget);
   if (isAscii(text) || toBytes(text) === bytes) return text;
   throw new YamlError('invalid leading UTF-8 octet', 1);
 }

@@ -1,7 +1,7 @@
 import { FunctionError } from '../errors.ts';
 import { CONTAINER_BYTES, ITEM_BYTES, type Budget } from '../runtime/budget.ts';
-import { toText } from '../values/bytes.ts';
 import { fromPlain } from '../values/map.ts';
+import { toTextWithin } from '../values/strings.ts';
 import type { Value } from '../values/value.ts';
 import { checkJson } from './syntax.ts';
 
@@ -43,9 +43,10 @@ export function decodeJson(bytes: string, budget: Budget): Value {
   const mayBeTooDeep = size > 10_000 * CONTAINER_BYTES;
   const overflow = mayBeTooDeep || MAY_OVERFLOW.test(bytes) ? check(bytes, budget) : undefined;
 
+  const text = toTextWithin(bytes, budget);
   let json: unknown;
   try {
-    json = JSON.parse(toText(bytes), overflow === undefined ? undefined : withoutInfinities);
+    json = JSON.parse(text, overflow === undefined ? undefined : withoutInfinities);
   } catch (error) {
     check(bytes, budget);
     throw error;

@@ -26,7 +26,7 @@ const SHORT_ESCAPES: Readonly<Record<number, string>> = {
   92: '\\\\',
 };
 
-function escapeString(bytes: string, escapeHtml: boolean): string {
+function escapeString(bytes: string, escapeHtml: boolean, budget: Budget): string {
   const result = new ByteBuilder();
   let copied = 0;
   for (let index = 0, width; index < bytes.length; index += width) {
@@ -40,6 +40,7 @@ function escapeString(bytes: string, escapeHtml: boolean): string {
           (escapeHtml && (rune === 0x3c || rune === 0x3e || rune === 0x26))
         : width === 1 || rune === 0x2028 || rune === 0x2029;
     if (!isEscaped) continue;
+    budget.step(4);
     result.add(bytes.slice(copied, index) + (SHORT_ESCAPES[rune] ?? `\\u${hex(rune, 4)}`));
     copied = index + width;
   }
@@ -118,7 +119,7 @@ class Encoder {
     if (!NEEDS_ESCAPE.test(bytes)) return bytes;
     this.#budget.step(bytes.length >> 1);
     this.#budget.reserve(bytes.length * 6);
-    return escapeString(bytes, this.#escapeHtml);
+    return escapeString(bytes, this.#escapeHtml, this.#budget);
   }
 
   #punctuation(depth: number): Punctuation {

@@ -1,7 +1,20 @@
 // Go's strings package, over bytes, where JavaScript's own methods would differ.
+import { isUtf8 } from 'node:buffer';
 import { ITEM_BYTES, type Budget } from '../runtime/budget.ts';
-import { ByteBuilder, lastRuneStart, runeAt, runeWidth } from './bytes.ts';
+import { ByteBuilder, isAscii, lastRuneStart, runeAt, runeWidth, toBuffer, toText } from './bytes.ts';
 import { isSpace } from './unicode.ts';
+
+/** `toText`, for a string of any size. Mending invalid UTF-8 is slow, and triples each bad byte on the way. */
+export function toTextWithin(bytes: string, budget: Budget): string {
+  if (isAscii(bytes)) return bytes;
+  budget.step(bytes.length >> 2);
+  if (isUtf8(toBuffer(bytes))) budget.reserve(bytes.length * 2);
+  else {
+    budget.step(bytes.length * 2);
+    budget.reserve(bytes.length * 8);
+  }
+  return toText(bytes);
+}
 
 export function trimFunc(bytes: string, isTrimmed: (rune: number) => boolean): string {
   let start = 0;

@@ -1,8 +1,10 @@
 // The differences that docs/gotemplate.md lists, as far as generated templates can reach them.
+import { STACK_OVERFLOW } from '../client.mjs';
 
 const ADDRESSES = [2, 8, 10, 16].map((base) => (0xc000000000).toString(base));
 
 const KEPT = {
+  goCrashes: (_template, _ours, go) => go === STACK_OVERFLOW,
   address: (_template, ours) => ADDRESSES.some((address) => ours.toLowerCase().includes(address)),
   timeLocation: (_template, ours) => ours.includes('time.Location'),
   sliceCapacity: (_template, ours, go) => ours.endsWith('slice index out of bounds') && go !== ours,

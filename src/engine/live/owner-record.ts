@@ -5,7 +5,7 @@ import { groupOf } from '../../kube/objects.ts';
 import { explainRead, explainWrite, WRITE_VERBS } from '../explain.ts';
 import type { Failure } from '../failure.ts';
 import { RECORD_ANNOTATION } from '../marks.ts';
-import { addToRecord, formatRecord, groupKindOf, isPlacedInFull, parseKindText } from '../record.ts';
+import { addToRecord, formatRecord, groupKindOf, isPlacedInFull, parseKindText, readRecord } from '../record.ts';
 import { isTrusted } from '../settings.ts';
 import { placeOf, type Shelf } from './inventory.ts';
 import type { Runtime } from './runtime.ts';
@@ -29,12 +29,14 @@ export async function shelvesFor(
       if (!clusterWide.has(resource)) {
         const shelf = await runtime.inventory.cluster(owner.shelves, account, resource);
         clusterWide.set(resource, shelf);
-        if (shelf) addToRecord(owner.record, resource);
+        if (shelf && !isPlacedInFull(owner.record, resource)) addToRecord(owner.record, resource);
       }
       let shelf = clusterWide.get(resource);
       if (!shelf) {
         shelf = await runtime.inventory.place(owner.shelves, account, resource, placeOf(resource, object));
         addToRecord(owner.record, resource, shelf.place);
+      } else if (owner.record.places[groupKindOf(resource)]?.includes(placeOf(resource, object)) === false) {
+        addToRecord(owner.record, resource);
       }
       shelves.push(shelf);
     }
@@ -101,6 +103,7 @@ async function writeRecord({ client }: Runtime, owner: Owner): Promise<void> {
   const annotation = owner.controller.desired ? formatRecord(owner.record) : '';
   const annotations = annotation ? { [RECORD_ANNOTATION]: annotation } : undefined;
   const metadata = { name, namespace, uid: owner.uid, finalizers: [owner.controller.finalizer!], annotations };
+  if (annotation && !readRecord(owner.object)) owner.firstRecordAt = performance.now();
   try {
     const options = { fieldManager: RECORD_MANAGER, metadataOnly: true };
     noteWrite(owner, await client.apply(owner.resource, { apiVersion, kind, metadata }, options), { annotation });

@@ -1,9 +1,10 @@
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import type { Job } from '../../kube/queue.ts';
 import type { Controller } from '../api.ts';
-import { conditionsOf, EngineCondition } from '../conditions.ts';
+import { conditionsOf, EngineCondition, timestamp } from '../conditions.ts';
 import { looksTheSame, type Held } from '../held.ts';
 import { APPROVE_ANNOTATION, ownerKeyOf, RECORD_ANNOTATION } from '../marks.ts';
+import { readRecord } from '../record.ts';
 import { isTrusted } from '../settings.ts';
 import { isWantedBy } from './dispose.ts';
 import { recordIsSaved } from './owner-record.ts';
@@ -18,6 +19,8 @@ import { retire, runUnit } from './unit-pass.ts';
 
 /** One tenant's jobs, however slow, leave the other workers free. */
 const UNTRUSTED_LANE_LIMIT = 4;
+/** The API server's own limit on a request. */
+const LONGEST_DELETE_MS = 60_000;
 
 function laneOf({ settings }: Runtime, { object, controller, key }: Owner): Pick<Job, 'lane' | 'laneLimit'> {
   const { namespace } = object.metadata;
@@ -52,7 +55,8 @@ export function ownerChanged(
 ): void {
   const replaced =
     before && before.metadata.uid !== now?.metadata.uid ? runtime.owners.get(before.metadata.uid ?? '') : undefined;
-  if (replaced) forget(runtime, replaced);
+  if (replaced && outranItsFinalizer(replaced)) tearDownVanished(runtime, replaced);
+  else if (replaced) forget(runtime, replaced);
   if (!now) return;
   const owner = runtime.owners.get(now.metadata.uid ?? '') ?? admit(runtime, new Owner(now, controller, resource));
   const approval = owner.object.metadata.annotations?.[APPROVE_ANNOTATION];
@@ -75,6 +79,26 @@ export function ownerChanged(
   statusSoon(runtime, owner);
 }
 
+/**
+ * The API server looks for finalizers when a delete begins, and not again. So a delete that was under way while ours
+ * was added removes the owner outright. Not so one whose finalizer a user has taken off: its objects are meant to stay.
+ */
+function outranItsFinalizer({ deleting, suspended, firstRecordAt, object, controller }: Owner): boolean {
+  const wasTakenOff = readRecord(object) && !object.metadata.finalizers?.includes(controller.finalizer!);
+  return !deleting && !suspended && !wasTakenOff && performance.now() - firstRecordAt < LONGEST_DELETE_MS;
+}
+
+function tearDownVanished(runtime: Runtime, owner: Owner): void {
+  const metadata = {
+    ...owner.object.metadata,
+    deletionTimestamp: timestamp(),
+    finalizers: [owner.controller.finalizer!],
+  };
+  owner.object = { ...owner.object, metadata };
+  owner.vanished = true;
+  reconsider(runtime, owner);
+}
+
 function revisionOf({ metadata: { generation, labels, annotations = {}, deletionTimestamp } }: KubeObject): string {
   const theirs = Object.entries(annotations).filter(([key]) => key !== RECORD_ANNOTATION && key !== APPROVE_ANNOTATION);
   return JSON.stringify([generation, labels, theirs, deletionTimestamp]);
@@ -92,7 +116,7 @@ function admit(runtime: Runtime, owner: Owner): Owner {
   owner.jobs = {
     select: { ...lane, run: () => select(runtime, owner) },
     status: { ...lane, run: () => writeStatus(runtime, owner) },
-    teardown: { ...lane, run: () => tearDown(runtime, owner) },
+    teardown: { ...lane, run: () => tearDown(runtime, owner, () => forget(runtime, owner)) },
   };
   runtime.owners.set(owner.uid, owner);
   runtime.ownersByKey.set(owner.key, owner);

@@ -48,7 +48,7 @@ export function sweepSoon(runtime: Runtime, group: Group): void {
 }
 
 export function statusSoon(runtime: Runtime, owner: Owner): void {
-  if (owner.gone || !owner.controller.status) return;
+  if (owner.gone || owner.vanished || !owner.controller.status) return;
   const now = performance.now();
   owner.statusDue = { first: owner.statusDue?.first ?? now, last: now };
   runtime.queue.add(owner.jobs.status, 'status');

@@ -94,6 +94,10 @@ export class Owner {
 
   readonly record: OwnerRecord;
   recordWrite: Promise<void> | undefined;
+  /** When its finalizer was first sent. */
+  firstRecordAt = -Infinity;
+  /** The API server has deleted it in spite of that finalizer, and it is kept in memory for its teardown. */
+  vanished = false;
   takeover: Promise<void> | undefined;
   readonly shelves = new Set<Pooled<Shelf>>();
   authority: Authority | undefined;

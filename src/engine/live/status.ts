@@ -28,8 +28,9 @@ const BUSY_POLL_MS = 200;
 
 export async function writeStatus(runtime: Runtime, owner: Owner): Promise<void> {
   const { queue, observer } = runtime;
-  if (owner.gone) return;
-  const delay = delayFor(owner);
+  if (owner.gone || owner.vanished) return;
+  // Teardown has not looked yet at what it waits for.
+  const delay = owner.teardown && runtime.warmingUp ? BUSY_POLL_MS : delayFor(owner);
   if (delay > 0) return queue.addAfter(owner.jobs.status, 'status', delay);
   owner.statusDue = undefined;
   const previous = owner.statusReads;

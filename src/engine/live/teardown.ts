@@ -21,7 +21,7 @@ const OUTAGE_GRACE_MS = 300_000;
 const RETRY_MS = 2000;
 
 /** Disposes of everything that a deleted owner holds, with no render, and then lets the owner go. */
-export async function tearDown(runtime: Runtime, owner: Owner): Promise<void> {
+export async function tearDown(runtime: Runtime, owner: Owner, forget: () => void): Promise<void> {
   const { queue, settings } = runtime;
   const { controller, teardown, jobs } = owner;
   if (!teardown || owner.gone || !owner.object.metadata.finalizers?.includes(controller.finalizer ?? '')) return;
@@ -58,7 +58,8 @@ export async function tearDown(runtime: Runtime, owner: Owner): Promise<void> {
       );
       await recordEvent(runtime, owner, 'LeftBehind', `Could not remove everything, and left it in place: ${messages}`);
     }
-    if (!(await isHeld('after'))) await removeFinalizer(runtime, owner);
+    if (owner.vanished) forget();
+    else if (!(await isHeld('after'))) await removeFinalizer(runtime, owner);
   } catch (error) {
     if (error instanceof Failure) wait(error.message);
     queue.retry(jobs.teardown, QUICK_RETRY_MS);

@@ -1,8 +1,12 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startStage } from '../../faults/stage.ts';
 import { eventually, NAMESPACE } from '../../support/cluster.ts';
-import { configMapText, instance, managedResource, template, waitToMatch } from '../../support/manifests.ts';
+import { configMapText, instance, managedResource, PREFIX, template, waitToMatch } from '../../support/manifests.ts';
 
 let stage;
 beforeAll(async () => void (stage = await startStage()));
@@ -93,4 +97,54 @@ test('a renamed instance keeps its objects, though the new one is slow to start'
   await cluster.waitForCondition('TemplateInstance', 'new');
   await cluster.waitUntilGone('TemplateInstance', 'old');
   expect([outage.hits, (await cluster.get('ConfigMap', 'heirloom')).metadata.uid]).toEqual([4, metadata.uid]);
+});
+
+/** Keeps deletes of instances waiting in admission, which comes after the API server has looked for finalizers. */
+async function holdDeletes() {
+  const { cluster } = stage;
+  const [cert, key] = [cluster.plane.certificateFile, cluster.plane.keyFile].map((file) => readFileSync(file));
+  const gate = { hits: 0, open: undefined };
+  const opened = new Promise((resolve) => (gate.open = resolve));
+  const server = createServer({ cert, key }, async (incoming, outgoing) => {
+    const { apiVersion, kind, request } = await json(incoming);
+    gate.hits++;
+    if (!request.dryRun) await opened;
+    outgoing.setHeader('content-type', 'application/json');
+    outgoing.end(JSON.stringify({ apiVersion, kind, response: { uid: request.uid, allowed: true } }));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const rule = { apiGroups: [PREFIX], apiVersions: ['*'], resources: ['templateinstances'], operations: ['DELETE'] };
+  const clientConfig = { url: `https://127.0.0.1:${server.address().port}`, caBundle: cert.toString('base64') };
+  const webhook = {
+    name: 'gate.example.com',
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    timeoutSeconds: 30,
+  };
+  await cluster.apply({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: 'ValidatingWebhookConfiguration',
+    metadata: { name: 'gate' },
+    webhooks: [{ ...webhook, clientConfig, rules: [rule] }],
+  });
+  return gate;
+}
+
+test('an owner whose delete overtakes its finalizer is torn down all the same', async () => {
+  const { cluster, proxy } = stage;
+  const gate = await holdDeletes();
+  const noFinalizer = proxy.inject({ type: 'status', code: 500 }, { when: ({ name }) => name === 'hasty' });
+  await cluster.apply([template('default/hasty', configMapText('made-in-haste')), instance('default/hasty')]);
+  await eventually(async () => {
+    await cluster.delete('TemplateInstance', 'hasty', { dryRun: true });
+    expect(gate.hits).toBeGreaterThan(0);
+  });
+  gate.hits = 0;
+  const deleted = cluster.delete('TemplateInstance', 'hasty');
+  await strikes(gate);
+  noFinalizer.remove();
+  await cluster.waitFor('ConfigMap', 'made-in-haste');
+  gate.open();
+  expect(await deleted).toBeUndefined();
+  await cluster.waitUntilGone('ConfigMap', 'made-in-haste');
 });

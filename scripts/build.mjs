@@ -1,9 +1,25 @@
 // Bundles each entry point, so that a command loads a few files and not hundreds.
 // With --types it also writes the declarations that the published package needs.
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 
-const entryPoints = ['src/cli/main.ts', 'src/index.ts', 'src/gotemplate/index.ts', 'src/engine/render/worker.ts'];
+const entryPoints = ['src/index.ts', 'src/gotemplate/index.ts', 'src/engine/render/worker.ts'];
+
+// Every command needs these, so they go into the CLI's bundle and its code cache.
+const inlined = ['commander', 'lru-cache', 'p-limit', 'yocto-queue'];
+
+// Commander loads child_process, and with it the network modules, for a feature that the CLI does not use.
+const lazyChildProcess = {
+  name: 'lazy-child-process',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'lazy' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'lazy' }, () => ({
+      contents: "exports.spawn = (...args) => require('child_process').spawn(...args);",
+    }));
+  },
+};
 
 // Output goes to standard error, because `npm pack` prints its result on standard output.
 const run = (program, args) => execFileSync(program, args, { stdio: ['ignore', 2, 2] });
@@ -12,20 +28,47 @@ if (!existsSync('node_modules')) run('npm', ['ci', '--include=dev', '--ignore-sc
 const { build } = await import('esbuild');
 
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: entryPoints.filter((file) => existsSync(file)),
-  outdir: 'dist',
-  outbase: 'src',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  packages: 'external',
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  sourcemap: 'linked',
-  logLevel: 'warning',
-});
+const common = { bundle: true, platform: 'node', target: 'node20.19', sourcemap: 'linked', logLevel: 'warning' };
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: entryPoints.filter((file) => existsSync(file)),
+    outdir: 'dist',
+    outbase: 'src',
+    chunkNames: 'chunks/[name]-[hash]',
+    splitting: true,
+    packages: 'external',
+    format: 'esm',
+  }),
+  build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/cli.cjs',
+    external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
+    format: 'cjs',
+    banner: { js: "'use strict';" },
+    define: { 'import.meta.url': '__filename' },
+    supported: { 'dynamic-import': false },
+    plugins: [lazyChildProcess],
+  }),
+  build({ ...common, entryPoints: ['src/cli/launcher.ts'], outfile: 'dist/cli/main.js', format: 'cjs' }),
+]);
+writeFileSync('dist/cli/package.json', '{ "type": "commonjs" }\n');
+
+const licenceOf = (folder) => readFileSync(`${folder}/${readdirSync(folder).find((name) => /^licen/i.test(name))}`);
+writeFileSync(
+  'dist/cli.cjs.LICENSES',
+  inlined.map((name) => `${name}\n\n${licenceOf(`node_modules/${name}`)}`).join('\n'),
+);
+
+// The cache holds the functions that have run, so it is taken after a render. The image has no use for it.
+if (existsSync('examples')) {
+  const warmUp = `const { script, cacheFile } = require('./dist/cli/main.js');
+    process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()));`;
+  const args = ['tenon', 'render', 'examples/tutorial', 'examples/quota-tiers'];
+  execFileSync(process.execPath, ['--eval', warmUp, ...args], { stdio: ['ignore', 'ignore', 2] });
+}
 
 if (process.argv.includes('--types')) {
   const flags = '--declaration --emitDeclarationOnly --noCheck --stripInternal --incremental false --outDir dist/types';

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { basename } from 'node:path';
 import { messageOf } from '../engine/failure.ts';
 import { formatProblems, InputError } from './problem.ts';
@@ -11,10 +10,16 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+/** kubectl takes `-o=json`, which Commander would read as the value `=json`. */
+function asKubectlReads(words: string[]): string[] {
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  return words.flatMap((word, index) => (index < end ? (/^(-[a-z])=(.*)$/s.exec(word)?.slice(1) ?? word) : word));
+}
+
 const isPlugin = basename(process.argv[1] ?? '').startsWith('kubectl-');
 
 createProgram(isPlugin ? 'kubectl tenon' : 'tenon')
-  .parseAsync()
+  .parseAsync(asKubectlReads(process.argv))
   .catch((error: unknown) => {
     const isBug = [TypeError, RangeError, ReferenceError].some((type) => error instanceof type);
     const message = isBug ? String((error as Error).stack) : messageOf(error);

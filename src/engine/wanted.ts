@@ -67,7 +67,11 @@ export async function resolveWanted(
     const ref = refOf(body);
     const content = volatile ? desired.volatile?.digest : (ignored?.strip(body) ?? body);
     const wanted = {
-      ...ref,
+      // Spelled out: a spread that more fields follow is many times slower.
+      apiVersion: ref.apiVersion,
+      kind: ref.kind,
+      name: ref.name,
+      namespace: ref.namespace,
       key: identityOf(ref),
       resource,
       body,

@@ -13,7 +13,7 @@ export function tenon(args, { input = '', cwd = undefined, env = {} } = {}) {
   const options = { cwd, maxBuffer: Infinity, env: { KUBECONFIG: '/nonexistent', ...env, PATH, NO_COLOR: '1' } };
   return new Promise((resolve) => {
     const child = execFile(process.execPath, [MAIN, ...args], options, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr, json: () => JSON.parse(stdout) }),
+      resolve({ status: error?.code ?? 0, stdout, stderr, json: () => JSON.parse(stdout || stderr) }),
     );
     child.stdin.on('error', () => {});
     child.stdin.end(Array.isArray(input) ? JSON.stringify({ apiVersion: 'v1', kind: 'List', items: input }) : input);

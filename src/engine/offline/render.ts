@@ -30,6 +30,7 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
   const { controller, object } = owner;
   const { settings } = run;
   const backend = run.world.backendFor(unit);
+  const previous = unit.outcome === 'clean' ? unit.claimant : undefined;
   Object.assign(unit, { stale: false, outcome: 'halted', failure: undefined, facts: undefined });
   try {
     const desired = await controller.desired!({
@@ -41,6 +42,11 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     });
     unit.facts = desired.facts;
     if ('halted' in desired) return void (unit.failure = desired.failure);
+    // A Tenant runs again on seeing the namespaces that it made, and wants the same.
+    if (previous?.owner === object && !desired.volatile && isSame(previous.desired, desired)) {
+      unit.outcome = 'clean';
+      return;
+    }
     unit.outcome = 'failed';
     const { objects, ignored, postponed } = await resolveWanted(object, desired, backend);
     const held = desired.volatile ? await holdingsOf(run, owner) : [];
@@ -60,4 +66,14 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     if (!(error instanceof Failure)) throw error;
     unit.failure = error;
   }
+}
+
+/** For plain JSON, where it is several times quicker than isDeepStrictEqual. */
+function isSame(first: unknown, second: unknown): boolean {
+  if (first === second) return true;
+  if (typeof first !== 'object' || typeof second !== 'object' || !first || !second) return false;
+  const [one, other] = [first, second] as [Record<string, unknown>, Record<string, unknown>];
+  const keys = Object.keys(one);
+  if (Array.isArray(one) !== Array.isArray(other) || keys.length !== Object.keys(other).length) return false;
+  return keys.every((key) => key in other && isSame(one[key], other[key]));
 }

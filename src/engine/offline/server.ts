@@ -1,5 +1,6 @@
 // What the API server does to an object on its way in.
 import { isDeepStrictEqual } from 'node:util';
+import { memoize } from '../../gotemplate/memoize.ts';
 import { isRecord, type FieldSet, type KubeObject, type ObjectMeta } from '../../kube/objects.ts';
 import { isLabelKey, isLabelValue } from '../../kube/selectors.ts';
 import { isNamespaceKind } from '../authority.ts';
@@ -26,6 +27,8 @@ const METADATA: Schema = {
   },
 };
 
+const isKey = memoize(isLabelKey);
+
 export const inventUid = (serial: number): string => INVENTED_UID + String(serial).padStart(12, '0');
 export const isInvented = (uid: string): boolean => uid.startsWith(INVENTED_UID);
 
@@ -47,7 +50,7 @@ export function validate(object: KubeObject, schema: Schema | undefined, flaws: 
     flaws.push({ path: ['metadata', 'name'], problem: `must be at most ${rule}` });
   }
   for (const [key, value] of isRecord(metadata.labels) ? Object.entries(metadata.labels) : []) {
-    if (isLabelKey(key) && (typeof value !== 'string' || isLabelValue(value))) continue;
+    if (isKey(key) && (typeof value !== 'string' || isLabelValue(value))) continue;
     const problem = 'is not a valid label: at most 63 letters, digits, "-", "_" or ".", in its name and in its value';
     flaws.push({ path: ['metadata', 'labels', key], problem });
   }
@@ -83,14 +86,14 @@ export function asStored(
   fresh: () => Pick<ObjectMeta, 'uid' | 'creationTimestamp'>,
 ): KubeObject {
   const { uid, creationTimestamp } = previous?.metadata ?? fresh();
-  const metadata: ObjectMeta = { ...object.metadata, uid, creationTimestamp };
-  const stored: KubeObject = { ...object, metadata };
+  const metadata: ObjectMeta = Object.assign({}, object.metadata, { uid, creationTimestamp });
+  const stored: KubeObject = Object.assign({}, object, { metadata });
   if (previous?.status !== undefined) stored.status = previous.status;
   if (object.apiVersion !== 'v1') {
     const changed = previous && !isDeepStrictEqual(previous.spec, object.spec);
     metadata.generation = ((previous ?? object).metadata.generation ?? 1) + (changed ? 1 : 0);
   } else if (object.kind === 'Namespace') {
-    metadata.labels = { ...metadata.labels, 'kubernetes.io/metadata.name': metadata.name };
+    metadata.labels = Object.assign({}, metadata.labels, { 'kubernetes.io/metadata.name': metadata.name });
     stored.spec = previous?.spec ?? { finalizers: ['kubernetes'] };
     stored.status ??= { phase: 'Active' };
   } else if (object.kind === 'Secret') {

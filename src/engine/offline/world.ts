@@ -36,6 +36,8 @@ export class World {
   readonly #definitions = new Map<string, Definition>();
   readonly #resources = new Map<string, Promise<Resource>>();
   readonly #shelves = new Map<string, Shelf>();
+  /** The one last asked for under each name, which spares building its key. */
+  readonly #shelvesByKind = new Map<string, { apiVersion: string; shelf: Shelf }>();
   readonly #loaded = new WeakSet<KubeObject[]>();
   readonly #createdAt: string;
   #created = 0;
@@ -67,9 +69,11 @@ export class World {
   }
 
   shelf(kind: Kind): Shelf {
-    const name = groupKindOf(kind);
-    let shelf = this.#shelves.get(name);
-    if (!shelf) this.#shelves.set(name, (shelf = new Shelf()));
+    const known = this.#shelvesByKind.get(kind.kind);
+    if (known?.apiVersion === kind.apiVersion) return known.shelf;
+    const shelf = this.#shelves.get(groupKindOf(kind)) ?? new Shelf();
+    this.#shelves.set(groupKindOf(kind), shelf);
+    this.#shelvesByKind.set(kind.kind, { apiVersion: kind.apiVersion, shelf });
     return shelf;
   }
 

@@ -73,7 +73,9 @@ test('exactly the plan happens: creates, updates, adoptions and deletes, grouped
 });
 
 test('it asks nothing about objects that are unchanged, and its only writes are dry runs', async () => {
-  const kubeconfig = await cluster.plane.kubeconfigFor('tenon-system', 'tenon-viewer');
+  await cluster.kubectl(['create', 'serviceaccount', 'tenon-viewer', '-n', 'tenon-system']);
+  const token = await cluster.kubectl(['create', 'token', 'tenon-viewer', '-n', 'tenon-system']);
+  const kubeconfig = cluster.plane.writeKubeconfig('viewer', token.trim());
   const next = fleet(
     configMap('a', '{x: "{{ eq .Namespace.Name "fleet-1" | ternary 3 2 }}", same: kept}') +
       configMap('b') +

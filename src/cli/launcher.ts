@@ -1,0 +1,18 @@
+#!/usr/bin/env node
+// The `tenon` program: it runs the bundled CLI with V8's code cache, which spares most of a small command's time.
+// It is built as CommonJS, because starting the ES module loader takes as long as a small render.
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+
+const filename = join(__dirname, '../cli.cjs');
+export const cacheFile = `${filename}.cache`;
+
+// V8 ignores a cache that another version of it made.
+export const script = new Script(`(function (require, __filename) {${readFileSync(filename, 'utf8')}\n})`, {
+  filename,
+  cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
+});
+
+(script.runInThisContext() as (require: NodeJS.Require, filename: string) => void)(createRequire(filename), filename);

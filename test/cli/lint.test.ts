@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { instance, managed, template, tenon } from './run.ts';
+
+const A = [{ name: 'a' }];
+const CASES = [
+  ['{{ if }}', [], ['syntax']],
+  ['{{ quote .parameters.b }}', A, ['undeclared-parameter', 'unused-parameter']],
+  ['{{ with .parameters }}{{ quote .a }}{{ end }}', A, []],
+  ['{{ $p := .parameters }}{{ index $p "a" | quote }}', A, []],
+  ['{{ toJson .parameters }}', A, []],
+  ['k: {{ .parameters.a }}\n', A, ['unquoted-value']],
+  ['{{ $v := .parameters.a }}\n- {{ lower $v }}', A, ['unquoted-value']],
+  ['{{/* tenon:ignore unquoted-value */}}k: {{ .parameters.a }}\n', A, []],
+  ['k: {{ .parameters.a }}\n', [{ name: 'a', type: 'number' }], []],
+  ['k: "{{ .parameters.a }}"\nl: x-{{ .parameters.a }}\nm: |\n  n: {{ .parameters.a }}\n', A, []],
+  ['{{ range .parameters.a }}{{ quote .metadata.labels.team }}{{ end }}', A, ['optional-key']],
+  ['{{ .parameters.a.size | default 1 | int }}', A, ['optional-key']],
+  ['{{ range .parameters.a }}{{ index .metadata "labels" | default dict | toJson }}{{ end }}', A, []],
+  ['{{ range .parameters.a }}{{ range $.parameters.a }}x{{ end }}{{ end }}', A, ['nested-loop']],
+  ['{{ range .parameters.a }}{{ range .ports }}x{{ end }}{{ end }}', A, []],
+];
+
+const rulesIn = async (input) =>
+  (await tenon(['lint', '-o=json', '-'], { input }))
+    .json()
+    .problems.map(({ rule }) => rule)
+    .sort();
+
+test.for(CASES)('%j with %j gives %j', async ([text, parameters, rules]) => {
+  expect(await rulesIn([template('t', text, { parameters })])).toEqual(rules);
+});
+
+test('it checks fields, instances and ManagedResources', async () => {
+  const needy = template('t', '{{ quote .parameters.a }}', { parameters: [{ name: 'a', required: true }], snyc: {} });
+  const objects = [
+    needy,
+    instance('i', needy, [{ name: 'b', value: '' }]),
+    managed('m', 'k: "{{ .Namespace.Labels.x }}"'),
+  ];
+  expect(await rulesIn(objects)).toEqual(['optional-key', 'parameter', 'parameter', 'schema']);
+});
+
+test('warnings fail only with --strict, and the examples have none', async () => {
+  const input = [template('t', '', { parameters: A })];
+  expect((await tenon(['lint', '-'], { input })).status).toBe(0);
+  expect((await tenon(['lint', '--strict', '-'], { input })).status).toBe(1);
+  expect(await tenon(['lint', '--strict', '-R', 'examples'])).toMatchObject({ status: 0, stdout: '' });
+});

@@ -1,0 +1,133 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { configMap, folderWith, instance, managed, namespace, template, tenon } from './run.ts';
+
+const render = (objects, ...args) => tenon(['render', '-o=name', ...args, '-'], { input: objects });
+const TIERS = ['managed-resource', 'sample']
+  .map((name) => readFileSync(`examples/quota-tiers/${name}.yaml`, 'utf8'))
+  .join('---\n');
+
+describe('inputs', () => {
+  test.for([
+    ['CRLF and a byte order mark', `\ufeff${TIERS.replaceAll('\n', '\r\n')}`],
+    ['UTF-16', Buffer.from(`\ufeff${TIERS}`, 'utf16le')],
+    ['empty documents', `---\n# nothing\n---\n${TIERS}---\n`],
+  ])('%s give the same objects', async ([, content]) => {
+    const cwd = folderWith({ 'a.yaml': content });
+    const { stdout } = await tenon(['render', '-f', 'a.yaml'], { cwd });
+    expect(stdout).toBe(
+      readFileSync(
+        'examples/quota-tiers/tests/__snapshots__/quota-tiers/each-namespace-gets-the-quota-of-its-tier.yaml',
+        'utf8',
+      ),
+    );
+  });
+
+  test.for([
+    ['a: b\n c: d\n', 'invalid YAML', 'a.yaml:2:2'],
+    ['apiVersion: v1\nkind: Namespace\nmetadata:\n  name: 12\n', 'must be a string', 'a.yaml:4:3'],
+    ['apiVersion: v1\nkind: Configmap\nmetadata: {name: a}\n', 'no kind Configmap', 'a.yaml:2:1'],
+    [TIERS.replace('namespaceSelector', 'namespaceSelecter'), 'Did you mean "namespaceSelector"?', 'a.yaml:7:3'],
+    [
+      'kind: List\nitems:\n- {apiVersion: v1, kind: Namespace, metadata: {name: a}}\n- {apiVersion: v1, kind: Namespace, metadata: {name: B}}',
+      'lower-case',
+      'a.yaml:4:48',
+    ],
+    [Buffer.from('a: \xe9', 'latin1'), 'not UTF-8', 'a.yaml'],
+    ['', 'no objects were given', ''],
+  ])('bad input %# is refused with its place', async ([content, message, place]) => {
+    const { status, stdout, stderr } = await tenon(['render', 'a.yaml'], { cwd: folderWith({ 'a.yaml': content }) });
+    expect([status, stdout]).toEqual([2, '']);
+    expect(stderr).toContain(message);
+    expect(stderr).toContain(place);
+  });
+});
+
+test("a template's error shows the user's line, a caret and the nearest function", async () => {
+  const cwd = folderWith({ 'a.yaml': TIERS.replace('quote $tier.cpu', 'qoute $tier.cpu') });
+  expect((await tenon(['render', '.'], { cwd })).stderr).toMatchInlineSnapshot();
+});
+
+test("an error in a chart's template points into the chart's file", async () => {
+  const tenant = readFileSync('examples/tenant-egress/sample.yaml', 'utf8').replace('192.0.2.0/24', 'all');
+  const { status, stderr } = await tenon(['render', 'examples/tenant-egress', '-'], { input: tenant });
+  expect(status).toBe(1);
+  expect(stderr).toContain('examples/tenant-egress/files/policy.tpl:5:5');
+});
+
+test('the trust rules apply, and the binding of an extension says which namespace is trusted', async () => {
+  const planter = template('t', configMap('planted', '{}', 'namespace: victim'), {}, 'ops');
+  const objects = [planter, instance('i', planter, undefined, 'ops')];
+  expect(await render(objects)).toMatchObject({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringContaining('not trusted'),
+  });
+  const subjects = [{ kind: 'ServiceAccount', name: 'mine-template-operator-v2', namespace: 'ops' }];
+  const binding = {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'ClusterRoleBinding',
+    metadata: { name: 'b' },
+    subjects,
+  };
+  const allowed = { status: 0, stdout: 'configmap/planted -n victim\n' };
+  expect(await render([...objects, binding])).toMatchObject(allowed);
+  expect(await render(objects, '--trust', 'ops')).toMatchObject(allowed);
+});
+
+test('an instance that freezes is rendered on the settled cluster, with CRD defaults, whatever the order', async () => {
+  const maker = template('maker', 'apiVersion: v1\nkind: Namespace\nmetadata: {name: made}');
+  const gotemplate = `{{ range .parameters.all }}\n${configMap('"of-{{ len $.parameters.all }}"', '{}', 'namespace: "{{ .metadata.name }}"')}{{ end }}`;
+  const lister = template('lister', gotemplate, { sync: {}, parameters: [{ name: 'all', type: 'array' }] });
+  const valueFrom = { objectFieldRef: { apiVersion: 'v1', kind: 'Namespace', jsonPath: '.items' } };
+  const objects = [
+    namespace('given'),
+    lister,
+    instance('l', lister, [{ name: 'all', valueFrom }]),
+    maker,
+    instance('m', maker),
+  ];
+  for (const order of [objects, objects.toReversed()]) {
+    expect((await render(order)).stdout).toBe('namespace/made\nconfigmap/of-2 -n given\nconfigmap/of-2 -n made\n');
+  }
+  const { items } = (await render(objects, '--all', '-o=json')).json();
+  expect(items[1].spec).toMatchObject({ sync: { mode: 'off' }, parameters: [{ required: false }] });
+});
+
+test('namespaces share an object only while they agree on it, and two owners conflict', async () => {
+  const spaces = ['a', 'b'].map((name) => namespace(name, { one: 'yes', two: 'yes' }));
+  const shared = (name, data) => managed(name, configMap('shared', data, 'namespace: default'));
+  expect(await render([...spaces, shared('one')])).toMatchObject({
+    status: 0,
+    stdout: 'configmap/shared -n default\n',
+  });
+  expect((await render([...spaces, shared('one', '{n: "{{ .Namespace.Name }}"}')])).stderr).toContain(
+    'rendered differently',
+  );
+  expect((await render([...spaces, shared('one'), shared('two')])).stderr).toContain(
+    'it belongs to ManagedResource one',
+  );
+});
+
+test('what the API server would refuse fails its owner', async () => {
+  const { status, stderr } = await render([namespace('a', { m: 'yes' }), managed('m', configMap('c', '{port: 80}'))]);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('data.port must be a string; quote it')]);
+});
+
+test('owners that never settle are named', async () => {
+  const counter = template('t', configMap('c', '{count: "{{ add1 .parameters.count }}"}'), {
+    parameters: [{ name: 'count' }],
+  });
+  const parameter = { name: 'count', defaultValue: '0', valueFrom: { configMapKeyRef: { name: 'c', key: 'count' } } };
+  const { status, stderr } = await render([counter, instance('i', counter, [parameter])]);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/does not settle[^]*tenon-system\/i/)]);
+});
+
+test('a small render loads no library that it does not need', async () => {
+  const cwd = folderWith({ 'spy.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join()))" });
+  const { stderr } = await tenon(['render', 'examples/tutorial'], {
+    env: { NODE_OPTIONS: `--require ${cwd}/spy.cjs` },
+  });
+  expect(stderr).toContain('main.js');
+  expect(stderr).not.toContain('node_modules');
+});

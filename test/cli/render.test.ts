@@ -45,7 +45,14 @@ describe('inputs', () => {
 
 test("a template's error shows the user's line, a caret and the nearest function", async () => {
   const cwd = folderWith({ 'a.yaml': TIERS.replace('quote $tier.cpu', 'qoute $tier.cpu') });
-  expect((await tenon(['render', '.'], { cwd })).stderr).toMatchInlineSnapshot();
+  expect((await tenon(['render', '.'], { cwd })).stderr).toMatchInlineSnapshot(`
+    "error: ManagedResource quota-tiers in namespace reports, ManagedResource quota-tiers in namespace warehouse: template: :13: function "qoute" not defined
+      --> a.yaml:25:28
+      25 |           requests.cpu: {{ qoute $tier.cpu }}
+         |                            ^
+      help: Did you mean "quote"?
+    "
+  `);
 });
 
 test("an error in a chart's template points into the chart's file", async () => {

@@ -28,7 +28,18 @@ test('each kind of expectation fails at its line, also in the JUnit report', asy
 `);
   const { status, stdout } = await tenon(['test', '--junit', 'out/report.xml'], { cwd });
   expect(status).toBe(1);
-  expect(stdout.match(/(?<=error: |--> ).*/g)).toMatchInlineSnapshot();
+  expect(stdout.match(/(?<=error: |--> ).*/g)).toMatchInlineSnapshot(`
+    [
+      "expected an error with "boom", and there is none",
+      "a.test.yaml:9:14",
+      "ConfigMap a/c: data.v is "one", and should be "two"",
+      "a.test.yaml:6:32",
+      "ConfigMap d does not exist",
+      "a.test.yaml:7:7",
+      "ConfigMap a/c should not exist",
+      "a.test.yaml:8:14",
+    ]
+  `);
   expect(readFileSync(`${cwd}/out/report.xml`, 'utf8')).toMatch(
     /tests="2" failures="1"[^]*name="wrong &#60;&#38;&#62;".*<failure/,
   );

@@ -43,7 +43,8 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     unit.facts = desired.facts;
     if ('halted' in desired) return void (unit.failure = desired.failure);
     // A Tenant runs again on seeing the namespaces that it made, and wants the same.
-    if (previous?.owner === object && !desired.volatile && isSame(previous.desired, desired)) {
+    const dependsOnMore = desired.volatile ?? desired.authority?.editKindsOnly;
+    if (previous?.owner === object && !dependsOnMore && isSame(previous.desired, desired)) {
       unit.outcome = 'clean';
       return;
     }

@@ -27,7 +27,8 @@ const METADATA: Schema = {
   },
 };
 
-const isKey = memoize(isLabelKey);
+/** The same few keys are on most objects. */
+const checkKey = memoize((key) => ({ isValid: isLabelKey(key) }));
 
 export const inventUid = (serial: number): string => INVENTED_UID + String(serial).padStart(12, '0');
 export const isInvented = (uid: string): boolean => uid.startsWith(INVENTED_UID);
@@ -50,7 +51,7 @@ export function validate(object: KubeObject, schema: Schema | undefined, flaws: 
     flaws.push({ path: ['metadata', 'name'], problem: `must be at most ${rule}` });
   }
   for (const [key, value] of isRecord(metadata.labels) ? Object.entries(metadata.labels) : []) {
-    if (isKey(key) && (typeof value !== 'string' || isLabelValue(value))) continue;
+    if (checkKey(key).isValid && (typeof value !== 'string' || isLabelValue(value))) continue;
     const problem = 'is not a valid label: at most 63 letters, digits, "-", "_" or ".", in its name and in its value';
     flaws.push({ path: ['metadata', 'labels', key], problem });
   }

@@ -136,7 +136,16 @@ test('a change to an input reaches through parents to children, and why traces i
   const changes = await expectPlanToHappen(source('two,three'));
   expect(changes.map(line)).toContain('delete ConfigMap tenon-system/one');
 
-  expect((await run(['why', 'cm/two', '-n', 'tenon-system'])).stdout).toMatchInlineSnapshot();
+  expect((await run(['why', 'cm/two', '-n', 'tenon-system'])).stdout).toMatchInlineSnapshot(`
+    "ConfigMap tenon-system/two
+    └─ rendered by TemplateInstance tenon-system/two
+       │  template: Template tenon-system/child (generation 1, sync revert)
+       │  .parameters.v: "two,three"
+       └─ rendered by TemplateInstance tenon-system/root
+             template: Template tenon-system/parent (generation 1, sync revert)
+             .parameters.names: key names of ConfigMap default/names
+    "
+  `);
   expect(await run(['why', 'configmap', 'names'])).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('did not make'),
@@ -161,7 +170,15 @@ test('status shows the real cause under its parent, and --watch follows it', asy
     },
   });
   await eventually(() => expect(seen).toContain('not two'));
-  expect((await run(['status', 'templateinstance/root'])).stdout).toMatchInlineSnapshot();
+  expect((await run(['status', 'templateinstance/root'])).stdout).toMatchInlineSnapshot(`
+    "TemplateInstance tenon-system/root  Ready, but 1 of its 2 children is not ready
+    ├─ TemplateInstance tenon-system/two  Failed (TemplateExecutionFailed)
+    │  │  failed to execute template: template: template:1:35: executing "template" at <fail "not two">: error calling fail: not two
+    │  └─ ConfigMap tenon-system/two
+    └─ TemplateInstance tenon-system/three  Ready
+       └─ ConfigMap tenon-system/three
+    "
+  `);
   expect((await run(['status'])).stdout).toMatch(/^TemplateInstance tenon-system\/root/);
 });
 

@@ -69,11 +69,11 @@ async function* runPeer(rig, name) {
   await plane.kubectl(['wait', 'crd', '--all', '--for=condition=Established']);
 
   for (const setting of Object.keys(PEERS[name].settings)) {
-    let steps;
-    for (let attempt = 0; !steps && attempt < ATTEMPTS; attempt++) {
-      steps = await runSetting(rig, { name, setting, kubeconfig });
+    let result = { crashed: true };
+    for (let attempt = 0; result.crashed && attempt < ATTEMPTS; attempt++) {
+      result = await runSetting(rig, { name, setting, kubeconfig });
     }
-    if (steps) yield { name: `${name}, ${setting}`, steps };
+    if (result.steps) yield { name: `${name}, ${setting}`, steps: result.steps };
     else process.exitCode = 1;
   }
 
@@ -81,7 +81,7 @@ async function* runPeer(rig, name) {
   await removeCrds(rig);
 }
 
-/** Reports a peer that crashes or cannot be set up, and returns nothing, so that the rest of the run is not lost. */
+/** Reports a peer that crashes or cannot be set up, and does not throw, so that the rest of the run is not lost. */
 async function runSetting(rig, { name, setting, kubeconfig }) {
   const { plane, client, options } = rig;
   const peer = PEERS[name];
@@ -103,10 +103,11 @@ async function runSetting(rig, { name, setting, kubeconfig }) {
     if (!server.pid) throw new Error('it stopped while starting');
     const declare = (id, revision) => client.apply(peer.declare(id, revision));
     fanOut = new FanOut(rig, { declare, capMs, ...prepared });
-    return await contest(rig, actor, fanOut, capMs);
+    return { steps: await contest(rig, actor, fanOut, capMs) };
   } catch (error) {
     const crash = /^(fatal error|panic): .*/m.exec(server.log())?.[0];
     options.report(crash ? `${name} crashed: ${crash}` : server.failure(`failed: ${error.message}`).message);
+    return { crashed: Boolean(crash) };
   } finally {
     await server.kill();
     await fanOut?.dropAdded();

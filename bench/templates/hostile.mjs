@@ -64,7 +64,8 @@ async function throughRenderer() {
   const stalls = [];
   const parent = { ...common, source: readTemplate('parent'), data: parentData(10_000), trusted: true };
   stalls.push([await longestStall(() => renderer.render(parent)), 'a parent over 10,000 tenants']);
-  for (const [name, source, data = {}] of cases) {
+  // The API server stores no larger template.
+  for (const [name, source, data = {}] of cases.filter(([, source]) => source.length < 3 * 2 ** 20)) {
     const request = { ...common, source, data, seed: name, trusted: true };
     stalls.push([await longestStall(() => renderer.render(request).catch(() => {})), name]);
   }

@@ -13,9 +13,10 @@ import type { WorkerTask } from './worker.ts';
 /**
  * Parsing cannot be interrupted, so a source too long to parse within the slice is left to the worker.
  * Cold code or a pause can expire a slice, and another attempt costs far less than a copy of large data.
+ * One turn of the event loop can hold a quantum, a slice of each kind and a garbage collection, all within 100 ms.
  */
 const ALLOWANCES = {
-  trusted: { sliceMs: 70, attempts: 3, sourceLength: 32 * 2 ** 10 },
+  trusted: { sliceMs: 50, attempts: 3, sourceLength: 32 * 2 ** 10 },
   untrusted: { sliceMs: 10, attempts: 1, sourceLength: 16 * 2 ** 10 },
 };
 const BATCH_MS = 5;

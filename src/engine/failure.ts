@@ -28,6 +28,11 @@ export const Reason = {
   ApplyFailed: 'ApplyFailed',
 } as const;
 
+/** Whether the API server is at fault and not the owner, whatever reason an API has given it since. */
+export function isUnavailable(failure: unknown): boolean {
+  return failure instanceof Failure && (failure.reason === Reason.Unavailable || isUnavailable(failure.cause));
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

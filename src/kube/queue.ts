@@ -67,11 +67,11 @@ export class WorkQueue {
   }
 
   /** Runs the job again after a delay that doubles with each call, until `succeeded`. */
-  retry(job: Job, longestMs: number): void {
+  retry(job: Job, longestMs: number, priority: Priority = 'retry'): void {
     const failures = this.#failures.get(job) ?? 0;
     this.#failures.set(job, failures + 1);
     const jitter = 0.8 + Math.random() * 0.2;
-    this.addAfter(job, 'retry', Math.min(FIRST_RETRY_MS * 2 ** failures, longestMs) * jitter);
+    this.addAfter(job, priority, Math.min(FIRST_RETRY_MS * 2 ** failures, longestMs) * jitter);
   }
 
   succeeded(job: Job): void {

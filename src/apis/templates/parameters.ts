@@ -99,7 +99,7 @@ async function fromSource(
     const reason = impersonating
       ? 'ImpersonationNotPermitted'
       : (FAILURE_REASONS[error.reason] ?? 'ParameterResolutionFailed');
-    throw new Failure(reason, `parameter ${quoteGo(name)}: ${error.message}`, { retry: error.retry });
+    throw new Failure(reason, `parameter ${quoteGo(name)}: ${error.message}`, { retry: error.retry, cause: error });
   }
 }
 

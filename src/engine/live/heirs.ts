@@ -1,18 +1,19 @@
 // An owner that is renamed is one created and one deleted. The new one must get to claim the objects before they go.
-import { Reason } from '../failure.ts';
+import { isUnavailable } from '../failure.ts';
 import type { Held } from '../held.ts';
 import { isTrusted } from '../settings.ts';
 import type { Runtime } from './runtime.ts';
 import type { Owner } from './state.ts';
 
-const LONGEST_WAIT_MS = 30_000;
+const LONGEST_WAIT_MS = 120_000;
 
 const isRecent = ({ revisedAt }: Owner) => performance.now() - revisedAt < LONGEST_WAIT_MS;
 
 function isUndecided(owner: Owner): boolean {
   if (!owner.active || !isRecent(owner)) return false;
-  if (owner.failure) return owner.failure.reason === Reason.Unavailable;
-  return !owner.settled || owner.units.get('')?.failure?.reason === Reason.Unavailable;
+  if (owner.failure) return isUnavailable(owner.failure);
+  const { failure, claimedAt = 0 } = owner.units.get('') ?? {};
+  return !owner.settled || (isUnavailable(failure) && claimedAt < owner.revisedAt);
 }
 
 /** Keeps `runtime.undecided` to the owners that have changed and whose wishes are not known yet. */

@@ -25,6 +25,7 @@ export interface Unit extends Job {
   outcome: 'none' | 'clean' | 'waiting' | 'failed' | 'halted';
   /** Whether `claims` comes from a render. */
   rendered: boolean;
+  claimedAt?: number;
   failure?: Failure;
   facts?: unknown;
   share?: Desired<unknown>['share'];

@@ -4,7 +4,7 @@ import type { Desired, Halted } from '../api.ts';
 import { createReader } from '../authority.ts';
 import { seeded } from '../digest.ts';
 import { explainWrite } from '../explain.ts';
-import { combine, Failure, messageOf } from '../failure.ts';
+import { combine, Failure, isUnavailable, messageOf } from '../failure.ts';
 import { FIELD_MANAGER, SHARED_UNIT, STRICT_LABEL } from '../marks.ts';
 import { standingVolatile } from '../plan.ts';
 import type { Authority } from '../reader.ts';
@@ -51,7 +51,9 @@ export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
     observer.log.warn({ owner: owner.key, namespace: unit.name || undefined, reason: failure.reason }, failure.message);
   }
   observer.reconciled(owner.controller.api, failure ? 'failure' : 'success', (performance.now() - started) / 1000);
-  if (failure?.retry || reads.incomplete) queue.retry(unit, longestRetry(failure));
+  // Work that an outage cut short is still due, and does not go behind every status as a bad owner's does.
+  const priority = isUnavailable(failure) ? 'bulk' : 'retry';
+  if (failure?.retry || reads.incomplete) queue.retry(unit, longestRetry(failure), priority);
   else queue.succeeded(unit);
   if (applied?.waitMs !== undefined) queue.addAfter(unit, 'bulk', applied.waitMs);
   if (applied?.waitsForSiblings) owner.waiting.add(unit);
@@ -187,6 +189,7 @@ async function apply(
   unit.claims = before.length === 0 ? claimed : [...new Set([...claimed, ...before])];
   Object.assign(unit, {
     rendered: true,
+    claimedAt: performance.now(),
     share: desired.share,
     passive: desired.createOnly,
     rerunAfterStatus: desired.rerunAfterStatus,

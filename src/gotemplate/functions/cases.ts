@@ -16,6 +16,8 @@ import {
 import { define, type FunctionTable, type GoFunction } from './define.ts';
 
 const SPACE = 0x20;
+/** Short enough to be built from pieces without a ByteBuilder. */
+const SHORT_TEXT = 4096;
 
 /** `whenAscii` is a quicker way to the same result. */
 function converting(convert: (text: string) => string, whenAscii?: (text: string) => string): GoFunction {
@@ -39,6 +41,21 @@ function mapInitials(text: string, endsWord: (rune: number) => boolean, change: 
 
 function separatesTitleWords(rune: number): boolean {
   return rune < 0x80 ? rune !== 0x5f && !isLetter(rune) && !isDigit(rune) : isSpace(rune);
+}
+
+function titleAscii(text: string): string {
+  let result = '';
+  let copied = 0;
+  for (let index = 0, startsWord = true; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    const isSmallLetter = code >= 0x61 && code <= 0x7a;
+    if (startsWord && isSmallLetter) {
+      result += text.slice(copied, index) + String.fromCharCode(code - 0x20);
+      copied = index + 1;
+    }
+    startsWord = !isSmallLetter && separatesTitleWords(code);
+  }
+  return result + text.slice(copied);
 }
 
 function swapCase(text: string): string {
@@ -143,7 +160,9 @@ export const caseFunctions: FunctionTable = {
     (text) => mapRunes(text, toLower),
     (text) => text.toLowerCase(),
   ),
-  title: converting((text) => mapInitials(text, separatesTitleWords, toTitle)),
+  title: converting((text) =>
+    text.length < SHORT_TEXT && isAscii(text) ? titleAscii(text) : mapInitials(text, separatesTitleWords, toTitle),
+  ),
   untitle: converting((text) => mapInitials(text, isSpace, toLower)),
   swapcase: converting(swapCase),
   camelcase: converting(toPascalCase),

@@ -22,13 +22,14 @@ function collectionPath({ apiVersion, kind, metadata, plural = pluralOf(kind) },
 const objectPath = (object) => `${collectionPath(object)}/${object.metadata.name}`;
 
 export class BareClient {
+  #connect;
   #session;
   #authorization;
 
   constructor(url, ca, token) {
-    this.#session = connect(url, { ca, maxSessionMemory: 256 });
-    // Each open request reports the same error.
-    this.#session.on('error', () => {});
+    // Each open request reports the session's error itself.
+    this.#connect = () => connect(url, { ca, maxSessionMemory: 256 }).on('error', () => {});
+    this.#session = this.#connect();
     this.#authorization = `Bearer ${token}`;
   }
 
@@ -38,7 +39,13 @@ export class BareClient {
   delete = (object) => this.#send('DELETE', objectPath(object));
   applyAll = (objects) => inParallel(objects, (object) => this.apply(object));
   deleteAll = (objects) => inParallel(objects, this.delete);
-  close = () => this.#session.destroy();
+
+  close() {
+    this.#connect = () => {
+      throw new Error('the client has been closed');
+    };
+    this.#session.destroy();
+  }
 
   /** An object with a status is applied to that subresource. */
   apply(object) {
@@ -85,6 +92,8 @@ export class BareClient {
   }
 
   #open(method, path, headers) {
+    // The API server closes a connection that has been idle for 90 s.
+    if (this.#session.closed || this.#session.destroyed) this.#session = this.#connect();
     return this.#session.request({ ':method': method, ':path': path, authorization: this.#authorization, ...headers });
   }
 

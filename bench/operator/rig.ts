@@ -37,10 +37,10 @@ export class Rig {
     });
     const rig = new Rig(plane, options);
     await plane.kubectl(['create', 'namespace', RELEASE.namespace]);
-    const connect = async (account) =>
-      new BareClient(plane.url, readFileSync(plane.certificateFile), await rig.adminToken(account));
-    // The observer's watches and checks count against nobody.
-    [rig.client, rig.observer] = await Promise.all([rig.floor.account, 'observer'].map(connect));
+    const connect = (token) => new BareClient(plane.url, readFileSync(plane.certificateFile), token);
+    rig.client = connect(await rig.adminToken(rig.floor.account));
+    // As the administrator, its watches and checks are not counted, and do not queue behind a flood of writes.
+    rig.observer = connect(JSON.parse(readFileSync(plane.kubeconfig, 'utf8')).users[0].user.token);
     await rig.client.applyAll(rig.fleet.map((name) => namespace(name, FLEET)));
     return rig;
   }

@@ -13,7 +13,7 @@ import { count, note, withProgress } from './terminal.ts';
 
 export interface Rehearsal {
   settled: Settled;
-  verdictOn(wanted: Wanted): Verdict | undefined;
+  verdictOn: (wanted: Wanted) => Verdict | undefined;
 }
 
 const PARALLEL_DRY_RUNS = 16;

@@ -8,7 +8,8 @@ import { inputsOf, newWorld, SECRET_MARK } from './world.ts';
 export const keyOf = (object) => identityOf(refOf(object));
 
 /** An OpenBaoCluster would keep a deleted request terminating for good, so it comes after one and goes before. */
-const namespaceHeldUpBy = ({ kind, metadata }) => ({ Namespace: metadata.name, OpenBaoTenant: metadata.namespace })[kind];
+const namespaceHeldUpBy = ({ kind, metadata }) =>
+  ({ Namespace: metadata.name, OpenBaoTenant: metadata.namespace })[kind];
 
 /** One seed: a user who changes a world, applies it as a GitOps tool would, and notes what the checks need. */
 export class User {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
 import { inParallel } from '../../../src/kube/queue.ts';
-import { configMap, instance, MAIN, managed, namespace, template, tenon } from '../../cli/run.ts';
+import { configMap, instance, MAIN, managed, template, tenon } from '../../cli/run.ts';
 import { eventually, useTenon } from '../../support/cluster.ts';
 
 const cluster = useTenon({

@@ -19,8 +19,11 @@ const injected = (...injections) => ({
   heal: () => injections.forEach((injection) => injection.remove()),
 });
 
-const answering = (fault, when, share) => (stage, random) =>
-  injected(stage.proxy.inject(fault, { when: (request) => when(request) && random.chance(share) }));
+const answering = (fault, when, share) => (stage, random, users) => ({
+  ...injected(stage.proxy.inject(fault, { when: (request) => when(request) && random.chance(share) })),
+  // A process that is only starting makes few requests, and the fault should outlast that.
+  leastHits: Math.min(users, 10),
+});
 
 /** Kills the operator while one of its writes is on its way, which the API server then carries out. */
 const killDuring =

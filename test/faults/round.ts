@@ -31,13 +31,13 @@ export async function runRound({ seeds, scheduleSeed = seeds[0], holdMs = 1500, 
   const random = randomFor(~scheduleSeed);
   const result = { problems: [], hits: {}, actions: 0, deletes: 0, objects: 0 };
 
-  /** The users work while the fault lasts, which is `holdMs` from its first hit. */
+  /** The users work while the fault lasts, which is `holdMs` from its first hits. */
   async function strike(name, start, work) {
     report(name);
     const fault = await start(stage, random, users.length);
     const working = work();
     const deadline = Date.now() + FIRST_HIT_MS;
-    for (let polls = 1; !(await fault.hits()) && Date.now() < deadline; polls++) {
+    for (let polls = 1; (await fault.hits()) < (fault.leastHits ?? 1) && Date.now() < deadline; polls++) {
       await sleep(POLL_MS);
       if (polls % 10 === 0 && !fault.brief) await stage.pulse();
     }

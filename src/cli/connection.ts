@@ -56,7 +56,11 @@ export function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
 export async function findInstallation({ client, discovery }: Connection, flags: ReleaseFlags): Promise<Installation> {
   const release = await findRelease(client, flags);
   const [stored, key] = await Promise.all([
-    client.get(CONFIG_MAPS, ownObject(release, 'settings')),
+    client.get(CONFIG_MAPS, ownObject(release, 'settings')).catch((error: unknown) => {
+      if (!isStatus(error, 403)) throw error;
+      const advice = 'Ask for that right, or check --release and --release-namespace. tenon render needs no cluster';
+      throw new InputError([{ message: `cannot read Tenon's settings: ${error.message}`, advice }]);
+    }),
     unlessForbidden(client.get(SECRETS, ownObject(release, 'key'))),
   ]);
   if (!stored) {

@@ -9,6 +9,7 @@ import { describeFailed, failuresOf, toProblems, withoutName, type OwnerFailure 
 import { formatData, print, type DataFormat } from './output.ts';
 import { formatProblems, type Problem } from './problem.ts';
 import { rehearse } from './rehearsal.ts';
+import { requireRules } from './rules.ts';
 import { readRequiredInputs, type InputFlags } from './simulation.ts';
 import { count, indent, painterFor, printable, someOf, type Paint } from './terminal.ts';
 
@@ -24,6 +25,7 @@ export function diff(paths: string[], flags: DiffFlags): Promise<number> {
     const installation = await findInstallation(connection, flags);
     const hasFiles = paths.length > 0 || flags.filename;
     const inputs = hasFiles ? await readRequiredInputs(paths, flags, installation.settings.namespace) : [];
+    requireRules(inputs);
     const rehearsal = await rehearse(inputs, installation, connection.namespace);
     const { settled } = rehearsal;
     const changes = await changesOf(rehearsal);

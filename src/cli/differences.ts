@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { diffLines, structuredPatch } from 'diff';
 import { formatYaml } from '../kube/format-manifests.ts';
@@ -32,18 +33,31 @@ export function hidden(value: unknown, counterpart: unknown, side: 'before' | 'a
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, hidden(item, beneath(key), side)]));
 }
 
-/** Every line of both as YAML, marked with `-`, `+` or a space. */
+/** Both as YAML, each line marked with `-`, `+` or a space, and with long unchanged runs cut. */
 export function diffValues(before: unknown, after: unknown): string {
-  const [was, is] = [before, after].map((value) =>
-    formatYaml(value).replace(/(^| )\{\}\n/gm, (empty, space) => (space ? empty : '')),
-  );
-  const parts = diffLines(was!, is!, { maxEditLength: MOST_EDITS }) ?? [
-    { value: was!, removed: true, added: false },
-    { value: is!, removed: false, added: true },
+  const [was, is] = [sideAsYaml(before, after), sideAsYaml(after, before)];
+  const parts = diffLines(was, is, { maxEditLength: MOST_EDITS }) ?? [
+    { value: was, removed: true, added: false },
+    { value: is, removed: false, added: true },
   ];
-  return parts
-    .map(({ value, added, removed }) => value.replace(/^(?=[^])/gm, added ? '+ ' : removed ? '- ' : '  '))
-    .join('');
+  const marked = parts.flatMap(({ value, added, removed }) => {
+    const lines = value.split('\n').slice(0, -1);
+    const isLong = !added && !removed && lines.length > 3 * CONTEXT_LINES;
+    const shown = isLong ? [...lines.slice(0, CONTEXT_LINES), '…', ...lines.slice(-CONTEXT_LINES)] : lines;
+    return shown.map((line) => `${added ? '+' : removed ? '-' : ' '} ${line}\n`);
+  });
+  return marked.join('');
+}
+
+/** A mapping whose differing keys are all on the other side is not empty, so it must not read as `{}`. */
+function sideAsYaml(value: unknown, other: unknown): string {
+  const blank = `blank-${randomUUID()}`;
+  const mark = (own: unknown, counterpart: unknown): unknown => {
+    if (!isRecord(own) || !isRecord(counterpart)) return own;
+    const entries = Object.entries(own).map(([key, item]) => [key, mark(item, counterpart[key])]);
+    return entries.length > 0 ? Object.fromEntries(entries) : blank;
+  };
+  return formatYaml(mark(value, other)).replaceAll(` ${blank}`, '').replace(`${blank}\n`, '');
 }
 
 /** Only the lines near a change. */

@@ -9,6 +9,7 @@ import { describeRef, identityOf, refOf, type KubeObject } from '../kube/objects
 import { placeOfField, type Input } from './locate.ts';
 import type { Problem } from './problem.ts';
 import { describeFault, parseTemplate, templatesIn } from './templates.ts';
+import { someOf } from './terminal.ts';
 
 /** One owner's failure, or that of one namespace of a ManagedResource. */
 export interface OwnerFailure {
@@ -49,7 +50,7 @@ export function toProblems(failures: readonly OwnerFailure[], inputs: readonly I
     const { message, reason } = group[0]!;
     const needsTrust = reason === Reason.Refused || message.includes('trustedNamespaces');
     return {
-      subjects: group.map(describeFailed),
+      subjects: subjectsOf(group),
       message,
       ...explain(group[0]!, inputs, settled),
       ...(needsTrust &&
@@ -58,8 +59,16 @@ export function toProblems(failures: readonly OwnerFailure[], inputs: readonly I
   });
 }
 
+function subjectsOf(group: OwnerFailure[]): string[] {
+  const { owner } = group[0]!;
+  const namespaces = group.flatMap((failure) => (failure.owner === owner ? (failure.namespace ?? []) : []));
+  if (group.length === 1 || namespaces.length < group.length) return group.map(describeFailed);
+  return [`${describeRef(refOf(owner.object))} in namespaces ${someOf(namespaces)}`];
+}
+
 export function withoutName(text: string, namespace: string | undefined): string {
-  return namespace ? text.replaceAll(new RegExp(`(?<![a-z0-9])${namespace}(?![a-z0-9])`, 'g'), '<namespace>') : text;
+  if (!namespace || !/^[a-z0-9-]+$/.test(namespace)) return text;
+  return text.replaceAll(new RegExp(`(?<![a-z0-9])${namespace}(?![a-z0-9])`, 'g'), '<namespace>');
 }
 
 export const asInput = (object: KubeObject): Input => ({ object, source: { file: '', text: '' }, line: 1, item: 0 });

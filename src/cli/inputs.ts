@@ -100,11 +100,14 @@ export function parseSource(source: Source): Input<Manifest>[] {
   } catch (error) {
     if (!(error instanceof ManifestError)) throw error;
     const place = placeAtLine(source, error.line);
+    const hasAdvice = error.problem.includes('; ');
     const isTemplate = /(^|[:-])\s*\{\{/.test(place.excerpt?.text ?? '');
     const advice = isTemplate
       ? "If this is part of a Helm chart, give the chart's folder. A Go template goes in a block under `gotemplate: |`"
       : 'Check the indentation and quotes on this line and the one before it';
-    throw new InputError([{ message: `invalid YAML: ${error.problem}`, place, advice }]);
+    throw new InputError([
+      { message: `invalid YAML: ${error.problem}`, place, advice: hasAdvice ? undefined : advice },
+    ]);
   }
 }
 

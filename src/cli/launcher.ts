@@ -10,7 +10,7 @@ const filename = join(__dirname, '../cli.cjs');
 export const cacheFile = `${filename}.cache`;
 
 // V8 ignores a cache that another version of it made.
-export const script = new Script(`(function (require, __filename) {${readFileSync(filename, 'utf8')}\n})`, {
+export const script = new Script(readFileSync(filename, 'utf8'), {
   filename,
   cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
 });

@@ -1,4 +1,3 @@
-import { ownDefinitions } from '../apis/definitions.ts';
 import { namespaceFilter } from '../apis/managed-resources/selection.ts';
 import type { ManagedResource } from '../apis/managed-resources/schema.ts';
 import { duplicateFields } from '../apis/templates/outputs.ts';
@@ -17,7 +16,8 @@ import { inspect } from './lint-template.ts';
 import { placeOfField, type Input } from './locate.ts';
 import { formatData, print, type DataFormat } from './output.ts';
 import { formatProblems, type Problem } from './problem.ts';
-import { readRequiredInputs, rejectionsIn, type InputFlags } from './simulation.ts';
+import { brokenRules } from './rules.ts';
+import { definitions, readRequiredInputs, rejectionsIn, type InputFlags } from './simulation.ts';
 import { describeFault, INSTANCE, isKind, MANAGED_RESOURCE, parseTemplate, placeIn, TEMPLATE } from './templates.ts';
 import { templatesIn, type EmbeddedTemplate } from './templates.ts';
 import { count, painterFor } from './terminal.ts';
@@ -53,10 +53,10 @@ export async function lint(paths: string[], flags: LintFlags): Promise<number> {
 }
 
 async function findProblems(inputs: Input[], namespace: string): Promise<Problem[]> {
-  const problems: Problem[] = [];
+  const problems: Problem[] = brokenRules(inputs).map((problem) => ({ ...problem, rule: 'schema' }));
   const malformed = new Set<unknown>();
   try {
-    await checkGiven({ objects: inputs.map(({ object }) => object), world: new World(ownDefinitions()), namespace });
+    await checkGiven({ objects: inputs.map(({ object }) => object), world: new World(definitions()), namespace });
   } catch (error) {
     if (!(error instanceof RejectedError)) throw error;
     problems.push(...rejectionsIn(inputs, error).map((problem) => ({ ...problem, rule: 'schema' })));

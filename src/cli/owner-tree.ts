@@ -67,7 +67,10 @@ export async function survey(connection: Connection, namespace: string | undefin
   const owners = await listAll(resources, { namespace });
   if (resources.every(({ kind }) => unseen.has(kind))) {
     throw new InputError([
-      { message: "you may not list any of Tenon's kinds here", advice: 'Name a namespace of yours with -n' },
+      {
+        message: "you may not list any of Tenon's kinds here",
+        advice: namespace ? undefined : 'Name a namespace of yours with -n',
+      },
     ]);
   }
   const kinds = new Set(owners.flatMap((owner) => readRecord(owner)?.kinds ?? []));

@@ -138,12 +138,13 @@ export function createProgram(name: string): Command {
       .addOption(output('text', 'yaml', 'json')),
   ).action(runs(async () => (await import('./why.ts')).why));
 
-  program.commandsGroup('Other:');
+  program.commandsGroup('Other:').helpCommand(true);
   add('completion', 'Print a completion script for a shell', '. Load it with: source <(tenon completion bash)')
     .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
     .action(async (shell: string) => {
       process.stdout.write((await import('./completion.ts')).completionScript(program, shell));
     });
+  program.commandsGroup('The operator:');
   addRunCommand(program);
   addSandboxCommand(program);
   return program;

@@ -6,7 +6,7 @@ import { builtInResources, KUBERNETES_VERSION } from '../engine/offline/kinds.ts
 import { isInvented } from '../engine/offline/server.ts';
 import { currentOf, settle, type Settled } from '../engine/offline/settle.ts';
 import type { SettleOptions } from '../engine/offline/state.ts';
-import { MARKS_ANNOTATION, OWNER_LABEL } from '../engine/marks.ts';
+import { describeOwner, MARKS_ANNOTATION, OWNER_LABEL, says } from '../engine/marks.ts';
 import { createRenderer } from '../engine/render/renderer.ts';
 import { kindText } from '../engine/record.ts';
 import { once } from '../gotemplate/lazy.ts';
@@ -16,7 +16,7 @@ import { readInputs, type InputOptions } from './inputs.ts';
 import { placeOfField, type Input } from './locate.ts';
 import { InputError, type Problem } from './problem.ts';
 import { DEFAULT_RELEASE, settingsFor, type ReleaseFlags } from './release.ts';
-import { note, withProgress } from './terminal.ts';
+import { note, someOf, withProgress } from './terminal.ts';
 
 export interface InputFlags extends InputOptions, ReleaseFlags, ClusterFlags {
   filename?: string[];
@@ -27,7 +27,7 @@ export type Setup = Pick<SettleOptions, 'settings' | 'namespace'> & Partial<Sett
 
 /** Random functions derive from this when there is no cluster's key, so their results are the same each time. */
 const STAND_IN_KEY = 'tenon';
-const definitions = once(ownDefinitions);
+export const definitions = once(ownDefinitions);
 
 export function readFlaggedInputs(paths: string[], flags: InputFlags, releaseNamespace?: string): Promise<Input[]> {
   const chartNamespace = flags.namespace ?? flags.releaseNamespace ?? releaseNamespace ?? DEFAULT_RELEASE.namespace;
@@ -81,7 +81,7 @@ export async function simulate(inputs: readonly Input[], setup: Setup): Promise<
   const { settings, cluster, secretKey = STAND_IN_KEY } = setup;
   let charts: ReturnType<typeof chartRenderer> | undefined;
   try {
-    return await withProgress('Rendering', (onProgress) =>
+    const settled = await withProgress('Rendering', (onProgress) =>
       settle({
         objects: inputs.map(({ object }) => object),
         controllers: controllersFor(settings),
@@ -93,6 +93,10 @@ export async function simulate(inputs: readonly Input[], setup: Setup): Promise<
         secretKey,
       }),
     );
+    const suspended = [...settled.owners.values()].filter(({ reached, object }) => reached && says(object, 'suspend'));
+    if (suspended.length > 0)
+      note(`suspended, and so left as they are: ${someOf(suspended.map(({ key }) => describeOwner(key)))}`);
+    return settled;
   } catch (error) {
     throw error instanceof RejectedError ? new InputError(rejectionsIn(inputs, error)) : error;
   } finally {

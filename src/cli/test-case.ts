@@ -12,6 +12,7 @@ import { describeFailed, failuresOf, toProblems } from './failures.ts';
 import { checked, readSource, SNAPSHOT_FOLDER, TEST_FILE } from './inputs.ts';
 import { placeOfField, type Input } from './locate.ts';
 import { InputError, type Problem } from './problem.ts';
+import { requireRules } from './rules.ts';
 import { everyObject, offlineSetup, readFlaggedInputs, renderedObjects, simulate } from './simulation.ts';
 import { someOf } from './terminal.ts';
 import type { Case, ExpectedError, Pattern } from './test-file.ts';
@@ -37,6 +38,7 @@ export async function runCase(testCase: Case, options: CaseOptions): Promise<Pro
   let settled: Settled;
   try {
     inputs = await inputsOf(testCase, options);
+    requireRules(inputs);
     settled = await simulate(inputs, offlineSetup(inputs, testCase));
   } catch (error) {
     const problems = error instanceof InputError ? error.problems : [{ message: messageOf(error) }];

@@ -46,3 +46,16 @@ test('warnings fail only with --strict, and the examples have none', async () =>
   expect((await tenon(['lint', '--strict', '-'], { input })).status).toBe(1);
   expect(await tenon(['lint', '--strict', '-R', 'examples'])).toMatchObject({ status: 0, stdout: '' });
 });
+
+test("it runs the schemas' CEL rules", async () => {
+  const objectFieldRef = {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    jsonPath: '.items',
+    namespace: 'a',
+    namespaceSelector: { matchLabels: { a: 'b' } },
+  };
+  const input = [instance('i', template('t', ''), [{ name: 'a', value: '', valueFrom: { objectFieldRef } }])];
+  const { stdout } = await tenon(['lint', '-'], { input });
+  expect(stdout).toMatch(/exactly one of value or valueFrom[^]*namespace and namespaceSelector are mutually exclusive/);
+});

@@ -46,7 +46,7 @@ describe('inputs', () => {
 test("a template's error shows the user's line, a caret and the nearest function", async () => {
   const cwd = folderWith({ 'a.yaml': TIERS.replace('quote $tier.cpu', 'qoute $tier.cpu') });
   expect((await tenon(['render', '.'], { cwd })).stderr).toMatchInlineSnapshot(`
-    "error: ManagedResource quota-tiers in namespace reports, ManagedResource quota-tiers in namespace warehouse: template: :13: function "qoute" not defined
+    "error: ManagedResource quota-tiers in namespaces reports, warehouse: template: :13: function "qoute" not defined
       --> a.yaml:25:28
       25 |           requests.cpu: {{ qoute $tier.cpu }}
          |                            ^

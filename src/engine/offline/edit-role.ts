@@ -16,7 +16,7 @@ const WRITABLE = {
   'resource.k8s.io': 'resourceclaims resourceclaimtemplates',
 };
 const READABLE = {
-  '': 'endpoints limitranges namespaces resourcequotas',
+  '': 'bindings endpoints limitranges namespaces resourcequotas',
   apps: 'controllerrevisions',
   'discovery.k8s.io': 'endpointslices',
 };

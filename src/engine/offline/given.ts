@@ -38,6 +38,8 @@ const APPLIERS = new Set([
   'argocd-controller',
 ]);
 
+const MANAGED_BY = 'app.kubernetes.io/managed-by';
+
 export interface Checked {
   object: KubeObject;
   resource: Resource;
@@ -103,6 +105,8 @@ async function layOver(run: Run, resource: Resource, live: KubeObject | undefine
   const entries = (await run.cluster!.metadata(resource, refOf(object)))?.metadata.managedFields ?? [];
   const applied = entries.filter(({ manager = '' }) => APPLIERS.has(manager)).map(({ fieldsV1 = {} }) => fieldsV1);
   const kept = withoutFields(live, applied.reduce(mergeFieldSets, {}));
+  // Helm adds this label as it installs, so it is not in the files.
+  if (live.metadata.labels?.[MANAGED_BY] === 'Helm') metadata.labels = { [MANAGED_BY]: 'Helm', ...labels };
   // An owner's spec is taken whole: the file says what it is to be, whoever wrote it before.
   if (run.owners.has(identityOf(refOf(object)))) delete kept.spec;
   return merge(kept, { ...object, metadata });

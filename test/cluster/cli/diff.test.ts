@@ -241,3 +241,23 @@ test('status shows every failing namespace, past the cap of the status', async (
   expect(new Set(stdout.match(/namespace many-\d+/g)).size).toBe(130);
   expect(stdout).not.toContain('more namespace');
 });
+
+test('a change to a Tenant shows the namespace that it makes and the objects that follow', async () => {
+  const group = 'tenantoperator.stakater.com';
+  const quota = { apiVersion: `${group}/v1beta1`, kind: 'Quota', metadata: { name: 'any' }, spec: {} };
+  const tenant = (...withTenantPrefix) => ({
+    apiVersion: `${group}/v1beta3`,
+    kind: 'Tenant',
+    metadata: { name: 'acme' },
+    spec: { quota: 'any', namespaces: { withTenantPrefix, metadata: { common: { labels: { follow: 'yes' } } } } },
+  });
+  await cluster.apply([quota, tenant('dev'), managed('follow', configMap('c'))]);
+  await cluster.waitFor('ConfigMap', 'acme-dev/c');
+  await cluster.settle(500);
+  const { changes } = await plan(tenant('dev', 'qa'));
+  expect(changes.map(({ action, kind, name }) => `${action} ${kind} ${name}`)).toEqual([
+    'update ClusterRole tenon:tenant:acme',
+    'create ConfigMap c',
+    'create Namespace acme-qa',
+  ]);
+});

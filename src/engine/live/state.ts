@@ -23,6 +23,8 @@ export interface Unit extends Job {
   stale: boolean;
   /** How its last pass ended. `waiting` is for other units to be rendered first. */
   outcome: 'none' | 'clean' | 'waiting' | 'failed' | 'halted';
+  /** The owner's revision when its last finished pass began. */
+  revision?: string;
   /** Whether `claims` comes from a render. */
   rendered: boolean;
   claimedAt?: number;
@@ -64,6 +66,8 @@ export interface Holding {
 export interface Leftover {
   held: Held;
   error?: string;
+  /** `approved` outlasts the token, which no longer fits once a part has been deleted. */
+  brake?: 'held' | 'approved';
 }
 
 export class Owner {
@@ -148,6 +152,12 @@ export class Owner {
   /** Whether every unit has had its turn since the last change. */
   get settled(): boolean {
     return this.unsettled.size === 0 && (!this.controller.selects || this.selection !== undefined);
+  }
+
+  /** Whether a status may speak for this revision: every unit has had a pass for it, and the brake has judged it. */
+  get hasRunInFull(): boolean {
+    if (this.controller.selects && (!this.selection || this.suspectAll)) return false;
+    return [...this.units.values()].every(({ revision }) => revision === this.revision);
   }
 
   /** A list of what it holds has failed, for another reason than that it is refused or the kind is gone. */

@@ -6,7 +6,7 @@ import { SHARED_UNIT } from '../marks.ts';
 import { dispose, fateOf, isWantedBy, OFFER_POLL_MS } from './dispose.ts';
 import { PARALLEL_WRITES, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
 import { statusSoon } from './schedule.ts';
-import type { Group, Holding, Owner } from './state.ts';
+import type { Group, Holding, Leftover, Owner } from './state.ts';
 
 /** An object that its owner holds and no longer wants. */
 interface Stray extends Holding {
@@ -14,6 +14,7 @@ interface Stray extends Holding {
   unit: string;
   /** Whether the brake counts it. */
   braked: boolean;
+  approved: boolean;
 }
 
 /** Prunes for a group of owners, once all that one change reached has been rendered. */
@@ -23,7 +24,8 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
   // The brake would judge a part of the change as if it were the whole.
   const blind = new Set(owners.filter((owner) => owner.blind));
   const found = new Map(owners.map((owner) => [owner, blind.has(owner) ? [] : straysOf(runtime, owner)]));
-  judge(runtime, group, found);
+  const unjudged = new Map([...group.suspects].map((owner) => [owner, awaitingJudgement(owner)]));
+  judge(runtime, group, found, unjudged);
 
   const revisions = new Map(owners.map((owner) => [owner, owner.revision]));
   const errors = new Map<Stray, string | undefined>();
@@ -42,9 +44,12 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
   for (const [owner, strays] of found) {
     owner.writers--;
     const left = strays.filter((stray) => errors.has(stray) || (stray.braked && owner.hold));
-    owner.leftovers = left.map((stray) => ({ held: stray.held, error: errors.get(stray) }));
-    for (const { unit, braked } of left)
-      if (!owner.suspects.has(unit) || braked) owner.suspects.set(unit, { exempt: !braked });
+    owner.leftovers = [
+      ...left.map((stray) => ({ held: stray.held, error: errors.get(stray), brake: brakeOn(stray) })),
+      ...(unjudged.get(owner) ?? []).filter(({ brake }) => brake === 'approved' || owner.hold),
+    ];
+    for (const { unit, braked, approved } of left)
+      if (!owner.suspects.has(unit) || braked) owner.suspects.set(unit, { exempt: !braked && !approved });
     for (const { held, error } of owner.leftovers)
       if (error) runtime.observer.log.warn({ owner: owner.key, object: held.key }, error);
     if (owner.suspects.size === 0 && !owner.suspectAll) group.suspects.delete(owner);
@@ -55,6 +60,20 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
   if (offered) runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
   if (errors.size > 0 || blind.size > 0) runtime.queue.retry(group, QUICK_RETRY_MS);
   else runtime.queue.succeeded(group);
+}
+
+function brakeOn({ approved, braked, owner }: Stray): Leftover['brake'] {
+  return approved ? 'approved' : braked && owner.hold ? 'held' : undefined;
+}
+
+/** What the brake has ruled on, of units that are now failing, suspended or being rendered. A frozen one prunes nothing. */
+function awaitingJudgement(owner: Owner): Leftover[] {
+  if (owner.deleting) return [];
+  return owner.leftovers.filter(({ held, brake }) => {
+    const name = held.marks!.unit;
+    const unit = owner.units.get(name);
+    return brake && owner.suspects.has(name) && !(unit?.outcome === 'halted' && !unit.failure);
+  });
 }
 
 /** Takes the owner's suspects. Those that cannot be judged yet stay suspect. */
@@ -68,6 +87,7 @@ function straysOf(runtime: Runtime, owner: Owner): Stray[] {
     }
     owner.suspectAll = false;
   }
+  const approved = new Set(owner.leftovers.flatMap(({ held, brake }) => (brake === 'approved' ? held.uid : [])));
   return [...owner.suspects].flatMap(([unit, { exempt }]) => {
     if (!isKnownInFull(owner, unit)) return [];
     owner.suspects.delete(unit);
@@ -79,7 +99,8 @@ function straysOf(runtime: Runtime, owner: Owner): Stray[] {
         ...holding,
         owner,
         unit,
-        braked: !unbraked && fateOf(owner, holding.held, 'prune') === 'delete',
+        braked: !unbraked && !approved.has(holding.held.uid) && fateOf(owner, holding.held, 'prune') === 'delete',
+        approved: approved.has(holding.held.uid),
       }));
   });
 }
@@ -106,25 +127,39 @@ function leftByItself(owner: Owner, unit: string): boolean {
 }
 
 /** Sets the holds: one for the whole group, or else one for each owner that is over the limit alone. */
-function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>): void {
+function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>, unjudged: Map<Owner, Leftover[]>): void {
   const subject = runtime.ownersByKey.get(group.key);
-  const braked = [...found].map(([owner, strays]) => [owner, strays.filter((stray) => stray.braked)] as const);
+  const deletions = new Map<Owner, Held[]>();
+  for (const [owner, leftovers] of unjudged) {
+    // Left out of the count, what is held could let the rest slip under the limit.
+    const counted = [
+      ...(found.get(owner) ?? []).filter(({ braked }) => braked),
+      ...leftovers.filter(({ brake }) => brake === 'held'),
+    ];
+    deletions.set(
+      owner,
+      counted.map(({ held }) => held),
+    );
+  }
+  const isRendering = (owner: Owner) =>
+    owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted');
   const { together, holds } = judgeDeletions(runtime.settings, {
     subject: { key: group.key, object: subject?.object },
-    deletions: new Map(braked.map(([owner, strays]) => [owner, strays.map(({ held }) => held)])),
-    affected: () =>
-      [...group.members].filter(
-        (owner) => owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted'),
-      ),
+    deletions,
+    affected: () => [...group.members].filter((owner) => isRendering(owner) || deletions.get(owner)?.length),
     holdingsOf: (owner) => owner.holdings().map(({ held }) => held),
     weightOf: (held) => weightOf(runtime, held, new Set()),
   });
-  for (const owner of found.keys()) {
+  for (const [owner, strays] of found) {
     const hold = holds.get(owner);
+    if (hold === 'approved') for (const stray of strays) stray.approved ||= stray.braked;
     const before = owner.hold?.token;
     owner.hold = hold === 'approved' ? undefined : hold;
     if (owner.hold && owner.hold.token !== before && !together)
       runtime.observer.log.warn({ owner: owner.key }, describeHold(owner.hold));
+  }
+  for (const [owner, leftovers] of unjudged) {
+    if (holds.get(owner) === 'approved') for (const leftover of leftovers) leftover.brake = 'approved';
   }
   const hold = together === 'approved' ? undefined : together;
   if (subject && (hold?.token !== group.hold?.token || !group.judged)) statusSoon(runtime, subject);

@@ -1,0 +1,48 @@
+import { beforeAll, expect, test } from 'vitest';
+import { eventually, NAMESPACE as HOME, useTenon } from '../../support/cluster.ts';
+import { annotate, configMapText, instance, template } from '../../support/manifests.ts';
+
+const cluster = useTenon({ values: { brake: { objects: 5 } } });
+const TI = 'TemplateInstance';
+const TEMPLATE = `${HOME}/leaf`;
+const members = Array.from({ length: 8 }, (_, index) => `${HOME}/leaf-${index}`);
+const leaves = async () => (await cluster.list('ConfigMap', { labelSelector: 'leaf' })).length;
+const token = async () =>
+  /approve-prune=(\w+)/.exec((await cluster.waitForCondition('Template', TEMPLATE, 'PruneHeld')).message)[1];
+const setAll = (targets, parameters) =>
+  Promise.all(targets.map((it) => cluster.apply(instance(it, TEMPLATE, parameters))));
+let held;
+
+beforeAll(async () => {
+  await cluster.grant('template-operator-v2', 'configmaps', { verbs: ['get', 'list', 'watch', 'create', 'patch'] });
+  await cluster.apply(template(TEMPLATE, configMapText('{{ .instance.name }}', '', 'labels: {leaf: "yes"}')));
+  await setAll(members);
+  for (const target of members) await cluster.waitForCondition(TI, target);
+  await cluster.apply(template(TEMPLATE, ''));
+  held = await token();
+});
+
+test('a hold stands whole while some of its instances fail or are suspended', async () => {
+  await setAll(members.slice(0, 3), { undeclared: 'x' });
+  await annotate(cluster, TI, members[3], { 'tenon.dev/suspend': 'true' });
+  await cluster.waitForCondition(TI, members[3], 'Suspended');
+  await cluster.waitForCondition(TI, members[2], 'Ready', 'False');
+  await annotate(cluster, TI, members[7], { nudge: 'now' });
+  await cluster.settle();
+  expect(cluster.writesSince(0).filter(({ verb }) => verb === 'delete')).toEqual([]);
+  expect(await token()).toBe(held);
+  await setAll(members);
+  await annotate(cluster, TI, members[3], { 'tenon.dev/suspend': null });
+  for (const target of members) await cluster.waitForCondition(TI, target);
+});
+
+test('one approval lasts until all that it covers is gone; a refused delete is listed as Failed meanwhile', async () => {
+  await annotate(cluster, 'Template', TEMPLATE, { 'tenon.dev/approve-prune': held });
+  const { message } = await cluster.waitForCondition(TI, members[0], 'Ready', 'False/DisposalFailed');
+  expect(message).toContain('may not delete configmaps');
+  expect((await cluster.get(TI, members[0])).status.renderedResources).toMatchObject([{ status: 'Failed' }]);
+  await cluster.delete('ConfigMap', members[0]);
+  await cluster.waitForCondition(TI, members[0]);
+  await cluster.grant('template-operator-v2', 'configmaps');
+  await eventually(async () => expect(await leaves()).toBe(0));
+});

@@ -23,6 +23,7 @@ export class Reads implements Backend {
   readonly #wake: ((priority: Priority) => void) | undefined;
   readonly #held = new Set<Pooled<Source>>();
   readonly #subscriptions: (() => void)[] = [];
+  #unwatched: { source: Source; ref: ObjectRef }[] | undefined;
   /** An unwatched object is read again after its reader changes: no event would make up for a stale answer. */
   readonly #freshAfter: number;
   #closed = false;
@@ -53,6 +54,7 @@ export class Reads implements Backend {
     if (options.wake !== 'never' || !this.#wake) return source.cache.get(key);
     const identity = identityOf(ref);
     this.pinned ??= new Map();
+    if (!options.cache) (this.#unwatched ??= []).push({ source, ref });
     if (!this.pinned.has(identity)) {
       if (!options.cache) await source.listedSince(this.#freshAfter);
       await source.cache.ready().catch((error: unknown) => this.#fail(error));
@@ -67,6 +69,17 @@ export class Reads implements Backend {
     const source = await this.#ready(account, resource, scope).catch((error: unknown) => this.#fail(error));
     this.#subscribe(options, (subscriber) => source.subscribeToList(options, subscriber));
     return source.list(options);
+  }
+
+  /** For a run that failed: what it read without watching may be the cause, so a change to that wakes it after all. */
+  followUnwatched(): void {
+    for (const { source, ref } of this.#unwatched?.splice(0) ?? []) {
+      const key = cacheKey(ref);
+      this.#subscribe({}, (subscriber) => source.subscribeToObject(key, subscriber));
+      const [now, read] = [source.cache.get(key), this.pinned?.get(identityOf(ref))];
+      const hasChanged = source.cache.synced && now?.metadata.resourceVersion !== read?.metadata.resourceVersion;
+      if (hasChanged && !this.#closed) this.#wake?.('bulk');
+    }
   }
 
   close(): void {

@@ -64,14 +64,9 @@ function delayFor(owner: Owner): number {
   const overdue = now - first > LONGEST_DELAY_MS;
   const unready =
     owner.controller.desired && !owner.failure && (!owner.settled || owner.sweepDue || owner.waiting.size > 0);
-  if (unready && !(overdue && hasRunInFull(owner))) return BUSY_POLL_MS;
+  if (unready && !(overdue && owner.hasRunInFull)) return BUSY_POLL_MS;
   const size = owner.units.size + (owner.units.get('')?.claims.length ?? 0);
   return overdue || size <= SMALL_STATUS ? 0 : Math.max(last + Math.min(size, LONGEST_LULL_MS) - now, 0);
-}
-
-function hasRunInFull(owner: Owner): boolean {
-  const selected = !owner.controller.selects || owner.selection !== undefined;
-  return selected && [...owner.units.values()].every(({ outcome }) => outcome !== 'none');
 }
 
 async function statusOf(runtime: Runtime, owner: Owner, reads: Reads): Promise<Status | undefined> {
@@ -140,7 +135,9 @@ function objectReport(held: Held, apiVersion = held.apiVersion): ObjectReport {
 function engineConditions(runtime: Runtime, owner: Owner): Condition[] {
   const conditions: Condition[] = [];
   if (owner.suspended) {
-    const message = 'Nothing is written or deleted for this owner until the annotation tenon.dev/suspend is removed';
+    const message = owner.controller.desired
+      ? 'Nothing is written or deleted for this owner until the annotation tenon.dev/suspend is removed'
+      : `Only the status and deletion of this ${owner.object.kind} are paused. To pause writes, put tenon.dev/suspend on the owners that use it`;
     conditions.push(condition(EngineCondition.Suspended, true, 'Suspended', message));
   }
   const group = runtime.groups.get(owner.key);

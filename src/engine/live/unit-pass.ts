@@ -42,7 +42,9 @@ export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
   unit.stale = false;
   unit.reads = reads;
   owner.writers++;
+  const { revision } = owner;
   const applied = await pass(runtime, unit, reads, repairing);
+  unit.revision = revision;
   owner.writers--;
   previous.reads?.close();
 
@@ -51,6 +53,7 @@ export async function runUnit(runtime: Runtime, unit: Unit): Promise<void> {
     observer.log.warn({ owner: owner.key, namespace: unit.name || undefined, reason: failure.reason }, failure.message);
   }
   observer.reconciled(owner.controller.api, failure ? 'failure' : 'success', (performance.now() - started) / 1000);
+  if (failure && !isUnavailable(failure)) reads.followUnwatched();
   // Work that an outage cut short is still due, and does not go behind every status as a bad owner's does.
   const priority = isUnavailable(failure) ? 'bulk' : 'retry';
   if (failure?.retry || reads.incomplete) queue.retry(unit, longestRetry(failure), priority);

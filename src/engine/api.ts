@@ -128,7 +128,11 @@ export interface Controller<Owner extends KubeObject = KubeObject, Facts = unkno
   /** How far teardown may reach. `account` is the one that last wrote, as the owner's own record claims. */
   teardownAuthority?(owner: Owner, settings: Settings, account: string | undefined): Authority;
   /** Overrides whether an object that is no longer wanted is deleted. */
-  disposal?(owner: Owner, object: ObjectRef, when: 'prune' | 'teardown'): 'delete' | 'release' | undefined;
+  disposal?(
+    owner: Owner,
+    object: ObjectRef & { unreferenced?: boolean },
+    when: 'prune' | 'teardown',
+  ): 'delete' | 'release' | undefined;
   /** Whether an object's own metadata asks to be released and not deleted. */
   retains?(metadata: ObjectMeta): boolean;
   /** The labels and annotations of the API that a released object loses. */

@@ -16,6 +16,8 @@ export interface Held extends ObjectRef {
   /** Its own metadata asks to be released and not deleted. */
   retained: boolean;
   controllerUid: string | undefined;
+  /** It has no owner reference to the owner that its marks name. */
+  unreferenced: boolean;
   /** Our managedFields entry's fields, as JSON, and its time. */
   ours: string;
   appliedAt: string | undefined;
@@ -67,6 +69,7 @@ export function createSummariser(retains: (metadata: ObjectMeta) => boolean): Su
       deleting: metadata.deletionTimestamp !== undefined,
       retained: retains(metadata),
       controllerUid: metadata.ownerReferences?.find(({ controller }) => controller)?.uid,
+      unreferenced: !metadata.ownerReferences?.some(({ uid }) => uid === marks?.uid),
       ours: intern(JSON.stringify(ours?.fieldsV1 ?? {})),
       appliedAt: ours?.time && intern(ours.time),
       foreign: intern(JSON.stringify(foreign.map(({ fieldsV1 = {} }) => fieldsV1))),

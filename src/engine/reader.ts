@@ -13,7 +13,8 @@ export interface Authority {
 export interface ReadOptions {
   /**
    * Which changes run the caller again. `spec` skips those that touch only `status`.
-   * A value read with `never` is also kept as it was while drift is repaired. The default is `any`.
+   * A value read with `never` is also kept as it was while drift is repaired, and wakes only a unit that has failed.
+   * The default is `any`.
    */
   wake?: 'any' | 'spec' | 'never';
 }

@@ -18,22 +18,25 @@ export async function readData(entries: Entry[] | undefined, reader: Reader) {
   const typed = new Map<string, Typed>();
   let confidential = false;
   for (const entry of entries) {
-    const { name = '', type } = entry;
-    if (type !== 'Secret' && type !== 'ConfigMap' && type !== 'KubernetesResource') {
-      throw new Failure('ReconcileError', `unsupported data type: ${type ?? ''}`);
-    }
+    const { name = '' } = entry;
+    const type = typeOf(entry);
     const ref = refOf(entry);
     const object = await reader.get(ref, { wake: entry.watch ? 'any' : 'never' }).catch((error: Failure) => {
       throw new Failure(error.reason, `data ${name}: ${error.message}`, { retry: error.retry });
     });
     if (!object && type !== 'KubernetesResource')
-      throw new Failure('ReconcileError', `data ${name}: ${describeRef(ref)} not found`, { retry: !entry.watch });
+      throw new Failure('ReconcileError', `data ${name}: ${describeRef(ref)} not found`);
     values.set(name, type === 'KubernetesResource' ? (object ?? null) : (object?.data ?? {}));
     typed.set(name, { name, type });
     confidential ||= ref.kind === 'Secret';
   }
   if (!types.has(entries)) types.set(entries, contextType([...typed.values()]));
   return { values: Object.fromEntries(values), type: types.get(entries), confidential };
+}
+
+export function typeOf({ type }: Entry): Typed['type'] {
+  if (type === 'Secret' || type === 'ConfigMap' || type === 'KubernetesResource') return type;
+  throw new Failure('ReconcileError', `unsupported data type: ${type ?? ''}`);
 }
 
 export function refOf({ type = '', ref = {} }: Entry): ObjectRef {

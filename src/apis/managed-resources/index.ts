@@ -17,6 +17,8 @@ const managedResourceController: Controller<ManagedResource> = {
   selects: namespaceFilter,
   status: managedResourceStatus,
   brakeSubject: refOf,
+  // If the garbage collector got to a --cascade=orphan first, the missing references are all that is left of it.
+  disposal: (_owner, { unreferenced }, when) => (when === 'teardown' && unreferenced ? 'release' : undefined),
 
   async desired({ owner, namespace, reader, render }) {
     const { template, avoidResourceUpdate } = owner.spec ?? {};

@@ -1,5 +1,8 @@
 import type { Report, Status, StatusContext, UnitReport } from '../../engine/api.ts';
 import { condition, firstFew, shorten } from '../../engine/conditions.ts';
+import { messageOf } from '../../engine/failure.ts';
+import { compile } from '../../gotemplate/index.ts';
+import { typeOf } from './data.ts';
 import type { ManagedResource, ManagedResourceStatus } from './schema.ts';
 
 type Created = NonNullable<ManagedResourceStatus['createdResources']>[number];
@@ -25,18 +28,28 @@ export function managedResourceStatus({ owner, report }: StatusContext<ManagedRe
   const messages = failed.map(
     ({ namespace, failure }) => `namespace ${namespace}: ${shorten(failure!.message, LONGEST_FAILURE)}`,
   );
+  const problem = report.units.length > 0 ? firstFew(messages) : problemInSpec(owner);
   const created = createdResources(report);
   return Promise.resolve({
-    conditions:
-      failed.length > 0
-        ? failing(firstFew(messages))
-        : [condition('Ready', true, 'Synced', 'All resources synced successfully')],
+    conditions: problem ? failing(problem) : [condition('Ready', true, 'Synced', 'All resources synced successfully')],
     createdResources: created.length > 0 ? withinBytes(created.slice(0, MOST_LISTED), LISTED_BYTES) : undefined,
     createdCount: created.length,
     namespaceCount: report.units.length,
     failedCount: failed.length,
     failures: failed.length > 0 ? groupFailures(failed) : undefined,
   });
+}
+
+/** With no namespace selected, no render would tell. */
+function problemInSpec({ spec }: ManagedResource): string | undefined {
+  const { data = [], literal = '' } = spec?.template ?? {};
+  try {
+    data.forEach(typeOf);
+    compile(literal, { name: '', functions: 'sprout', missingKey: 'default' });
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function createdResources({ units, leftovers }: Report<unknown>): Created[] {

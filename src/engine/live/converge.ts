@@ -71,7 +71,7 @@ export async function converge(pass: Pass, target: Target): Promise<Result> {
           existing = await shelf.client.get(wanted.resource, wanted, { metadataOnly: true });
           live = existing && runtime.inventory.summarise(existing);
         }
-        const result = await act(pass, target, live, existing);
+        const result = await act(pass, target, live && withLostMarks(unit, claim, live), existing);
         if (result !== undefined) return result;
         if (attempt >= ATTEMPTS)
           return new Failure(Reason.ApplyFailed, `${describeRef(wanted)} keeps changing`, { retry: true });
@@ -92,6 +92,12 @@ export async function converge(pass: Pass, target: Target): Promise<Result> {
     if (changedSince) return HOLDER_WAIT_MS;
   }
   return result;
+}
+
+/** A `kubectl replace` takes the marks off an object. Its UID shows that it is still the one that this owner held. */
+function withLostMarks({ owner }: Unit, { verified }: Claim, live: Held): Held {
+  const wasOurs = verified?.uid === live.uid && verified.marks?.uid === owner.uid;
+  return wasOurs && !live.marks ? { ...live, marks: verified.marks } : live;
 }
 
 function isStale(error: unknown): boolean {
@@ -153,11 +159,14 @@ function disagreement({ unit }: Pass, { wanted, claim }: Target, live: Held | un
   const { owner } = unit;
   if (!owner.controller.selects || (live?.marks?.unit === unit.name && claim.wanters.size === 1)) return undefined;
   if (owner.unsettled.size > (owner.unsettled.has(unit) ? 1 : 0)) return 'siblings';
+  let rival: Unit | undefined;
   for (const [other, hash] of claim.wanters) {
     if (other.owner !== owner || hash === wanted.hash || other.outcome === 'halted') continue;
-    return renderedDifferently(wanted, other.name, unit.name);
+    // It may only have been rendered with older data.
+    other.reads?.followUnwatched();
+    rival ??= other;
   }
-  return undefined;
+  return rival && (rival.stale ? 'siblings' : renderedDifferently(wanted, rival.name, unit.name));
 }
 
 async function markShared({ runtime }: Pass, { wanted, claim, shelf }: Target, live: Held): Promise<Result> {

@@ -101,6 +101,51 @@ describe.concurrent('a ManagedResource', () => {
     await has('one/watch-a', { v: '3' });
   });
 
+  test.for([
+    ['absent', undefined, 'not found'],
+    ['keyless', {}, '<no value>'],
+    ['rejected', { v: 'not a label' }, 'metadata.labels'],
+  ])('recovers once unwatched data that failed it is mended: %s', async ([name, before, message]) => {
+    if (before) await cluster.apply(configMap(`default/mend-${name}`, before));
+    const text = configMapText(`mend-${name}`, '', 'labels: {v: "{{ .Data.s.v }}"}');
+    await cluster.apply(
+      managedResource(`mend-${name}`, '^one$', text, { data: [source(`mend-${name}`, 'ConfigMap')] }),
+    );
+    await failsWith(`mend-${name}`, message);
+    await cluster.apply(configMap(`default/mend-${name}`, { v: 'mended' }));
+    await cluster.waitForCondition(MR, `mend-${name}`);
+  });
+
+  test('is Ready with no namespace selected, unless its template or data could render for none', async () => {
+    await install('nowhere', '^nowhere$', configMapText('x'));
+    await cluster.apply(managedResource('nowhere', '^nowhere$', '{{ if }}'));
+    await failsWith('nowhere', 'template: :1:');
+    await cluster.apply(managedResource('nowhere', '^nowhere$', '', { data: [source('x', 'Pod')] }));
+    await failsWith('nowhere', 'unsupported data type: Pod');
+  });
+
+  test('keeps listing what it may not delete, stays Ready, and tries again', async () => {
+    await cluster.grant('managed-resources', 'limitranges', { verbs: ['get', 'list', 'watch', 'create', 'patch'] });
+    await install('undeletable', '^one$', '{apiVersion: v1, kind: LimitRange, metadata: {name: undeletable}}');
+    await install('undeletable', '^one$', '');
+    expect((await cluster.get(MR, 'undeletable')).status.createdResources).toMatchObject([{ name: 'undeletable' }]);
+    await cluster.grant('managed-resources', 'limitranges');
+    await waitToMatch(cluster, MR, 'undeletable', { status: { createdCount: 0 } });
+    expect(await cluster.get('LimitRange', 'one/undeletable')).toBeUndefined();
+  });
+
+  test('still owns a Secret that was replaced without its marks', async () => {
+    await install(
+      'replaced',
+      '^one$',
+      '{apiVersion: v1, kind: Secret, metadata: {name: replaced}, stringData: {a: b}}',
+    );
+    await cluster.update(secret('one/replaced', { a: 'edited' }));
+    await waitToMatch(cluster, 'Secret', 'one/replaced', { data: { a: btoa('b') } });
+    await cluster.delete(MR, 'replaced');
+    await cluster.waitUntilGone('Secret', 'one/replaced');
+  });
+
   test('selects by regex and labels, and removes what a namespace leaves behind wherever it is', async () => {
     await Promise.all([
       cluster.namespace('pick-a', { pick: '' }),
@@ -149,6 +194,19 @@ describe.concurrent('a ManagedResource', () => {
     await waitToMatch(cluster, 'ClusterRole', 'shared', { metadata: { uid, labels: { value: 'different' } } });
     await cluster.namespace('share-b');
     await cluster.waitUntilGone('ClusterRole', 'shared');
+  });
+
+  test('does not take newer unwatched data in a new namespace for a disagreement', async () => {
+    await Promise.all([cluster.namespace('aged-a'), cluster.apply(configMap('default/aged', { v: 'old' }))]);
+    await install('aged', '^aged-', roleText('aged', 'v: {{ .Data.s.v }}'), { data: [source('aged', 'ConfigMap')] });
+    await install('aged-witness', '^aged-a$', configMapText('aged', 'v: {{ .Data.s.v }}'), {
+      data: [source('aged', 'ConfigMap', true)],
+    });
+    await cluster.apply(configMap('default/aged', { v: 'new' }));
+    await has('aged-a/aged', { v: 'new' });
+    await cluster.namespace('aged-b');
+    await waitToMatch(cluster, 'ClusterRole', 'aged', { metadata: { labels: { v: 'new' } } });
+    await waitToMatch(cluster, MR, 'aged', { status: { namespaceCount: 2, failedCount: 0 } });
   });
 
   test('does not split a document at a PEM line', async () => {
@@ -246,6 +304,17 @@ describe.concurrent('a ManagedResource', () => {
       expect((await cluster.get('ConfigMap', 'one/orphaned')).metadata.labels).toBeUndefined(),
     );
   });
+});
+
+test('leaves what was orphaned while the operator was down', async () => {
+  await install('unseen', '^one$', configMapText('unseen'));
+  await cluster.operator.stop();
+  // What the garbage collector does for --cascade=orphan, once it has learned of the kind.
+  await cluster.delete(MR, 'unseen');
+  await cluster.patch('ConfigMap', 'one/unseen', { metadata: { ownerReferences: null } });
+  await cluster.operator.start();
+  await cluster.waitUntilGone(MR, 'unseen');
+  expect((await cluster.get('ConfigMap', 'one/unseen')).metadata).not.toHaveProperty('labels');
 });
 
 test("takes over kubensync's objects with their UIDs", async () => {

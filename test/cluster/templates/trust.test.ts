@@ -112,6 +112,13 @@ describe.concurrent('the trust table', () => {
     await waitToMatch(cluster, 'ConfigMap', 'red/existing', { data: { value: 'ours' } });
   });
 
+  test('an untrusted instance repairs its object after a replace has taken every mark off', async () => {
+    await cluster.apply(instance('red/replaced', 'platform/named', { p: 'ours' }));
+    await cluster.waitForCondition(TI, 'red/replaced');
+    await cluster.update(configMap('red/replaced', { value: 'edited' }));
+    await waitToMatch(cluster, 'ConfigMap', 'red/replaced', { data: { value: 'ours' } });
+  });
+
   test('an untrusted instance loses a conflict with a trusted one, though it came first', async () => {
     await cluster.apply(instance('red/squat', 'platform/named', { p: 'tenant' }));
     await cluster.waitForCondition(TI, 'red/squat');

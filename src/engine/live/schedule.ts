@@ -34,6 +34,7 @@ export function suspect(owner: Owner, unit: string | undefined, exempt = false):
   if (unit === undefined) owner.suspectAll = true;
   else owner.suspects.set(unit, { exempt: exempt && (owner.suspects.get(unit)?.exempt ?? true) });
   owner.sweepDue = true;
+  owner.suspicions++;
   owner.group?.suspects.add(owner);
 }
 

@@ -114,6 +114,8 @@ export class Owner {
   /** Every unit in the inventory is a suspect: set by a change to the owner. */
   suspectAll = false;
   sweepDue = false;
+  /** How often a sweep was asked for, so that one under way can tell that another is due. */
+  suspicions = 0;
   /** It has not changed since a status that showed nothing held or failing was written for it. */
   unchangedAtStart = false;
   leftovers: Leftover[] = [];

@@ -31,14 +31,15 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
   const errors = new Map<Stray, string | undefined>();
   const due = [...found.values()].flat().filter((stray) => !(stray.braked && stray.owner.hold));
   for (const owner of owners) owner.writers++;
-  let offered = false;
+  const offering = new Set<Owner>();
+  const suspicions = new Map(owners.map((owner) => [owner, owner.suspicions]));
   await inParallel(due, PARALLEL_WRITES, async (stray) => {
     const { owner, unit } = stray;
     // The change may have been undone since it was judged.
     const undone = !owner.active || owner.revision !== revisions.get(owner) || owner.units.get(unit)?.stale;
     const result = undone ? 'offered' : await dispose(runtime, owner, owner.authority ?? {}, stray, 'prune');
     if (result !== 'done') errors.set(stray, result instanceof Failure ? result.message : undefined);
-    offered ||= result === 'offered';
+    if (result === 'offered') offering.add(owner);
   });
 
   for (const [owner, strays] of found) {
@@ -54,10 +55,11 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
       if (error) runtime.observer.log.warn({ owner: owner.key, object: held.key }, error);
     if (owner.suspects.size === 0 && !owner.suspectAll) group.suspects.delete(owner);
     if (owner.deleting) runtime.queue.add(owner.jobs.teardown, 'fresh');
-    owner.sweepDue = false;
+    // The status waits, so that Ready is not seen ahead of a prune that is only put off.
+    owner.sweepDue = owner.active && (offering.has(owner) || owner.suspicions !== suspicions.get(owner));
     statusSoon(runtime, owner);
   }
-  if (offered) runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
+  if (offering.size > 0) runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
   if (errors.size > 0 || blind.size > 0) runtime.queue.retry(group, QUICK_RETRY_MS);
   else runtime.queue.succeeded(group);
 }

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { conditionOf, eventually, NAMESPACE as HOME, useTenon } from '../../support/cluster.ts';
 import {
-  annotate,
   configMap,
   configMapText,
   declare,
@@ -11,16 +10,14 @@ import {
   template,
   waitToMatch,
 } from '../../support/manifests.ts';
+import { at, shorthands, TI } from './fixture.ts';
 
 const cluster = useTenon({
   grants: {
     'template-operator-v2': [
       'configmaps',
       'secrets',
-      'services',
       'namespaces',
-      'deployments.apps',
-      'networkpolicies.networking.k8s.io',
       'roles.rbac.authorization.k8s.io',
       'rolebindings.rbac.authorization.k8s.io',
       'customresourcedefinitions.apiextensions.k8s.io',
@@ -28,15 +25,7 @@ const cluster = useTenon({
     ],
   },
 });
-const TI = 'TemplateInstance';
-const at = (name) => `${HOME}/${name}`;
-const has = (name, data) => waitToMatch(cluster, 'ConfigMap', at(name), { data });
-const edit = (name, data) => cluster.patch('ConfigMap', at(name), { data });
-
-async function install(name, text, spec, parameters) {
-  await cluster.apply([template(at(name), text, spec), instance(at(name), undefined, parameters)]);
-  await cluster.waitForCondition(TI, at(name));
-}
+const { has, install } = shorthands(cluster);
 
 describe.concurrent('a Template', () => {
   test.for([
@@ -67,6 +56,13 @@ describe.concurrent('a Template', () => {
     );
     expect((await cluster.get('Template', at(name))).status).toMatchObject({ phase, observedGeneration: 1 });
     if (dryRun) await cluster.waitForCondition('Template', at(name), 'DryRunRendered', dryRun);
+  });
+
+  test('says that suspending it does not pause its instances', async () => {
+    await cluster.apply(template(at('resting'), '', {}, { annotations: { 'tenon.dev/suspend': 'true' } }));
+    expect((await cluster.waitForCondition('Template', at('resting'), 'Suspended')).message).toContain(
+      'owners that use it',
+    );
   });
 
   test('is held while an instance uses it', async () => {
@@ -122,6 +118,30 @@ describe.concurrent('an instance', () => {
     ]);
   });
 
+  test('follows a new templateRef, and prunes what the old Template rendered', async () => {
+    await install('before', configMapText('before'));
+    await cluster.apply([template(at('after'), configMapText('after')), instance(at('before'), at('after'))]);
+    await waitToMatch(cluster, TI, at('before'), {
+      status: { resolvedTemplateRef: { name: 'after' }, renderedResources: [{ name: 'after' }] },
+    });
+    expect(await cluster.get('ConfigMap', at('before'))).toBeUndefined();
+  });
+
+  test('refuses serviceAccountRef while impersonation is off, whatever the defaultValue', async () => {
+    const p = { valueFrom: { configMapKeyRef: { name: 'x', key: 'x' } }, defaultValue: 'fallback' };
+    await cluster.apply([
+      template(at('delegating'), '', declare('p')),
+      instance(at('delegating'), undefined, { p }, { serviceAccountRef: { name: 'default' } }),
+    ]);
+    const { message } = await cluster.waitForCondition(
+      TI,
+      at('delegating'),
+      'Ready',
+      'False/ImpersonationNotPermitted',
+    );
+    expect(message).toContain('impersonation.enabled');
+  });
+
   test('with a name too long for a label renders and is torn down', async () => {
     const name = 'long'.repeat(30);
     await install(name, configMapText('long'));
@@ -139,13 +159,14 @@ describe.concurrent('an instance', () => {
     const failed = await cluster.get(TI, at('prune'));
     expect(conditionOf(failed, 'Ready').message).toBe('Template rendering failed');
     expect(failed.status.renderedResources).toHaveLength(2);
-    await eventually(async () => {
-      const events = await cluster.list(
+    const events = () =>
+      cluster.list(
         { apiVersion: 'v1', kind: 'Event' },
         { fieldSelector: 'involvedObject.name=prune,involvedObject.kind=TemplateInstance' },
       );
-      expect(events).toMatchObject([{ type: 'Warning', reason: 'TemplateExecutionFailed', message }]);
-    });
+    await eventually(async () =>
+      expect(await events()).toMatchObject([{ type: 'Warning', reason: 'TemplateExecutionFailed', message }]),
+    );
     expect(await cluster.get('ConfigMap', at('prune-b'))).toBeDefined();
     await cluster.apply(template(at('prune'), configMapText('prune-a', 'new: x')));
     await cluster.waitUntilGone('ConfigMap', at('prune-b'));
@@ -153,6 +174,7 @@ describe.concurrent('an instance', () => {
     await cluster.apply(template(at('prune'), '# nothing'));
     await cluster.waitUntilGone('ConfigMap', at('prune-a'));
     await waitToMatch(cluster, TI, at('prune'), { status: { phase: 'Ready', renderedCount: 0 } });
+    expect(await events()).toContainEqual(expect.objectContaining({ type: 'Normal', reason: 'Recovered' }));
   });
 
   test.for([
@@ -320,212 +342,4 @@ spec:
     const { metadata, data } = await cluster.get('ConfigMap', at('contested'));
     expect([metadata.uid, data]).toEqual([uid, { second: 'x' }]);
   });
-});
-
-describe.concurrent('sync', () => {
-  test('revert undoes edits, removals and deletes, and leaves other fields', async () => {
-    await install('drift', configMapText('drift', 'a: one, b: two'));
-    await edit('drift', { a: 'edited', theirs: 'x' });
-    await has('drift', { a: 'one', theirs: 'x' });
-    await edit('drift', { b: null });
-    await has('drift', { b: 'two' });
-    await cluster.patch('ConfigMap', at('drift'), { metadata: { labels: null } });
-    await waitToMatch(cluster, 'ConfigMap', at('drift'), { metadata: { labels: { [`${PREFIX}/instance`]: 'drift' } } });
-    await cluster.delete('ConfigMap', at('drift'));
-    await has('drift', { a: 'one', b: 'two' });
-  });
-
-  test('revert sees stringData, empty selectors, and an apply under its own name', async () => {
-    await install(
-      'blind',
-      `${configMapText('blind', 'a: one')}---
-{apiVersion: v1, kind: Secret, metadata: {name: blind}, stringData: {a: one}}
----
-{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: blind}, spec: {podSelector: {}, ingress: []}}`,
-    );
-    await cluster.patch('Secret', at('blind'), { stringData: { a: 'edited' } });
-    await waitToMatch(cluster, 'Secret', at('blind'), { data: { a: btoa('one') } });
-    await cluster.patch('NetworkPolicy', at('blind'), {
-      spec: { podSelector: { matchLabels: { a: 'b' } }, ingress: [{}] },
-    });
-    await eventually(async () =>
-      expect((await cluster.get('NetworkPolicy', at('blind'))).spec).toEqual({
-        podSelector: {},
-        policyTypes: ['Ingress'],
-      }),
-    );
-    await new Promise((resolve) => setTimeout(resolve, 1100));
-    const {
-      metadata: { labels, annotations },
-    } = await cluster.get('ConfigMap', at('blind'));
-    await cluster.apply(configMap(at('blind'), { a: 'forged' }, { labels, annotations }), { fieldManager: 'tenon' });
-    await has('blind', { a: 'one' });
-  });
-
-  test('a controller that fights is met with backoff and named', async () => {
-    await install('fight', configMapText('fight', 'a: ours'));
-    for (let round = 0; round < 9; round++) {
-      await cluster.patch('ConfigMap', at('fight'), { data: { a: 'theirs' } }, { fieldManager: 'rival' });
-      await has('fight', { a: 'ours' });
-    }
-    expect((await cluster.waitForCondition(TI, at('fight'), 'Contested')).message).toContain(
-      `rival keeps changing ConfigMap ${at('fight')}`,
-    );
-  });
-
-  test('off freezes after the first clean pass, and revert thaws', async () => {
-    const text = (value) => configMapText('frozen', `a: ${value}`);
-    await install('frozen', text('one'), { sync: undefined });
-    await cluster.waitForCondition(TI, at('frozen'), 'Synced', 'False/Frozen');
-    await edit('frozen', { a: 'edited' });
-    await cluster.apply([
-      template(at('frozen'), text('two'), { sync: undefined, ...declare('p') }),
-      instance(at('frozen'), undefined, { p: 'x' }),
-    ]);
-    await waitToMatch(cluster, TI, at('frozen'), {
-      status: {
-        phase: 'Ready',
-        observedGeneration: 2,
-        firstAppliedAt: expect.any(String),
-        resolvedTemplateRef: { generation: 1 },
-      },
-    });
-    await has('frozen', { a: 'edited' });
-    await cluster.apply(template(at('frozen'), text('two'), declare('p')));
-    await has('frozen', { a: 'two' });
-  });
-
-  test('switching from strict to off lifts the protection; a frozen instance is still torn down', async () => {
-    await install('thaw', configMapText('thaw'), { sync: { mode: 'strict' } });
-    await cluster.apply(template(at('thaw'), configMapText('thaw'), { sync: { mode: 'off' } }));
-    await cluster.waitForCondition(TI, at('thaw'), 'Synced', 'False/Frozen');
-    expect((await cluster.get('ConfigMap', at('thaw'))).metadata.labels).not.toHaveProperty(['tenon.dev/strict']);
-    await cluster.delete(TI, at('thaw'));
-    await cluster.waitUntilGone('ConfigMap', at('thaw'));
-  });
-
-  test('ignored fields are set at creation, then neither reverted, overwritten nor removed', async () => {
-    const text = (image, replicas) => `
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: scaled, annotations: {example.com/note: ${image}}}
-spec:
-  ${replicas}
-  selector: {matchLabels: {app: a}}
-  template:
-    metadata: {labels: {app: a}}
-    spec: {containers: [{name: a, image: ${image}, workingDir: /${image}}]}`;
-    const spec = {
-      sync: {
-        mode: 'revert',
-        ignoreFields: [
-          'spec.replicas',
-          'metadata.annotations.example.com/note',
-          'spec.template.spec.containers[*].workingDir',
-        ],
-      },
-    };
-    const shows = (image, replicas) =>
-      waitToMatch(cluster, 'Deployment', at('scaled'), {
-        metadata: { annotations: { 'example.com/note': 'one' } },
-        spec: { replicas, template: { spec: { containers: [{ image, workingDir: '/one' }] } } },
-      });
-    await install('scaled', text('one', 'replicas: 2'), spec);
-    await shows('one', 2);
-    await cluster.patch('Deployment', at('scaled'), { spec: { replicas: 7 } }, { subresource: 'scale' });
-    await cluster.apply(template(at('scaled'), text('two', 'replicas: 3'), spec));
-    await shows('two', 7);
-    await cluster.apply(template(at('scaled'), text('three', ''), spec));
-    await shows('three', 7);
-  });
-
-  test('suspend pauses writes and teardown, and says so', async () => {
-    await install('paused', configMapText('paused', 'a: one'));
-    await annotate(cluster, TI, at('paused'), { 'tenon.dev/suspend': 'true' });
-    await cluster.waitForCondition(TI, at('paused'), 'Suspended');
-    await edit('paused', { a: 'edited' });
-    await cluster.delete(TI, at('paused'));
-    expect((await cluster.waitForCondition(TI, at('paused'), 'Ready', 'False/DeletionBlocked')).message).toContain(
-      'tenon.dev/suspend',
-    );
-    await has('paused', { a: 'edited' });
-    await annotate(cluster, TI, at('paused'), { 'tenon.dev/suspend': null });
-    await cluster.waitUntilGone('ConfigMap', at('paused'));
-  });
-});
-
-test('passwords, times and keys stay as they are, and a restart writes nothing', async () => {
-  const text = `{{ $ca := genCA "ca" 1 }}${configMapText('random', 'password: {{ randAlphaNum 20 | quote }}, v: {{ quote .parameters.v }}')}${configMapText('clock', 'at: "{{ now | date "150405.000000" }}", ca: {{ quote $ca.Cert }}')}${configMapText('named-{{ now | date "150405.000000" }}')}`;
-  await install('volatile', text, declare('v'), { v: 'one' });
-  const {
-    data: { password },
-  } = await cluster.get('ConfigMap', at('random'));
-  // A fight is remembered only by the process that had it.
-  await cluster.delete(TI, at('fight'));
-  const mark = await cluster.settle();
-  await cluster.operator.restart();
-  await cluster.settle(2000);
-  expect(cluster.writesSince(mark).filter(({ uri }) => !uri.includes('dryRun'))).toEqual([]);
-  await cluster.apply(instance(at('volatile'), undefined, { v: 'two' }));
-  await has('random', { password, v: 'two' });
-});
-
-test('drift and deletions from while the operator was down are made good', async () => {
-  await install('down', configMapText('down-a', 'a: one') + configMapText('down-b'));
-  await install('deleted', configMapText('deleted'));
-  await cluster.operator.stop();
-  await edit('down-a', { a: 'edited' });
-  await cluster.apply(template(at('down'), configMapText('down-a', 'a: one')));
-  await cluster.delete(TI, at('deleted'));
-  await cluster.patch('Template', at('deleted'), { metadata: { finalizers: null } });
-  await cluster.delete('Template', at('deleted'));
-  await cluster.operator.start();
-  await has('down-a', { a: 'one' });
-  for (const name of ['down-b', 'deleted']) await cluster.waitUntilGone('ConfigMap', at(name));
-});
-
-test("template-operator-v2's objects are taken over in place", async () => {
-  await cluster.operator.stop();
-  const finalizers = [`${PREFIX}/template-instance-resource`];
-  const uids = {};
-  for (const [name, mode] of [
-    ['legacy', 'revert'],
-    ['legacy-frozen', 'off'],
-  ]) {
-    await cluster.apply(template(at(name), configMapText(name, 'a: new'), { sync: { mode } }));
-    const {
-      metadata: { uid },
-    } = await cluster.apply(instance(at(name), undefined, {}, {}, { finalizers: [`${PREFIX}/template-instance`] }));
-    const metadata = {
-      finalizers,
-      labels: { [`${PREFIX}/instance`]: name, [`${PREFIX}/instance-uid`]: uid },
-      annotations: { [`${PREFIX}/instance-ref`]: at(name) },
-    };
-    await cluster.apply(configMap(at(`${name}-stale`), {}, metadata), { fieldManager: 'template-operator' });
-    await cluster.apply(configMap(at(`${name}-copy`), {}, { labels: metadata.labels }));
-    uids[name] = (
-      await cluster.apply(configMap(at(name), { a: 'old', dropped: 'x' }, metadata), {
-        fieldManager: 'template-operator',
-      })
-    ).metadata.uid;
-    await cluster.patch(
-      TI,
-      at(name),
-      { status: { trackedGVKs: ['/v1/ConfigMap'], firstAppliedAt: '2026-01-01T00:00:00Z' } },
-      { subresource: 'status' },
-    );
-  }
-  await cluster.operator.start();
-  await cluster.waitUntilGone('ConfigMap', at('legacy-stale'));
-  await cluster.waitForCondition(TI, at('legacy-frozen'), 'Synced', 'False/Frozen');
-  for (const [name, data] of [
-    ['legacy', { a: 'new' }],
-    ['legacy-frozen', { a: 'old', dropped: 'x' }],
-  ]) {
-    const object = await cluster.get('ConfigMap', at(name));
-    expect([object.metadata.uid, object.metadata.finalizers, object.data]).toEqual([uids[name], undefined, data]);
-    await cluster.delete(TI, at(name));
-    await cluster.waitUntilGone('ConfigMap', at(name));
-    expect(await cluster.get('ConfigMap', at(`${name}-copy`))).toBeDefined();
-  }
 });

@@ -1,10 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { eventually, NAMESPACE as HOME, useTenon } from '../../support/cluster.ts';
 import { annotate, configMap, configMapText, declare, instance, PREFIX, template } from '../../support/manifests.ts';
+import { at, TI } from './fixture.ts';
 
 const cluster = useTenon({ grants: { 'template-operator-v2': ['configmaps', 'secrets', 'services'] } });
-const TI = 'TemplateInstance';
-const at = (name) => `${HOME}/${name}`;
 const fields = (paths) => Object.entries(paths).map(([name, jsonPath]) => ({ name, jsonPath }));
 const CONFIG_MAP = { apiVersion: 'v1', kind: 'ConfigMap' };
 const install = (name, text, spec, parameters) =>
@@ -76,8 +76,15 @@ describe.concurrent('outputs', () => {
     });
     await install('live', configMapText('live', 'a: one'), spec(true), { p: 'live' });
     await publishes('live', { a: { live: 'one' } });
+    const observedAt = async () => (await cluster.get(TI, at('live'))).status.outputsObservedAt;
+    const first = await observedAt();
+    await sleep(1100);
+    await cluster.apply(instance(at('live'), undefined, { p: 'ignored' }));
+    await cluster.waitForCondition(TI, at('live'));
+    expect(await observedAt()).toBe(first);
     await cluster.patch('ConfigMap', at('live'), { data: { a: 'two' } });
     await publishes('live', { a: { live: 'two' } });
+    expect(await observedAt()).not.toBe(first);
     await install('unexposed', configMapText('unexposed', 'a: one'), spec(false), { p: 'unexposed' });
     expect((await cluster.waitForCondition(TI, at('unexposed'), 'OutputsResolved', 'False')).message).toContain(
       'parameter "p"',

@@ -43,9 +43,10 @@ export class AuditLog {
       .map((line) => JSON.parse(line))
       .filter(({ user }) => user.username.endsWith(`:${account}`))
       .filter(({ verb, objectRef }) => verb !== 'watch' && objectRef?.resource !== 'leases')
-      .map(({ verb, objectRef = {}, requestURI }) => {
+      .map(({ verb, objectRef = {}, requestURI, responseStatus }) => {
         const target = [objectRef.resource, objectRef.subresource].filter(Boolean).join('/');
-        return `${verb} ${target || requestURI.split('?')[0]}`;
+        const refusal = responseStatus?.code >= 400 ? ` (${responseStatus.code})` : '';
+        return `${verb} ${target || requestURI.split('?')[0]}${refusal}`;
       });
   }
 }

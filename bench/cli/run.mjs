@@ -54,12 +54,14 @@ try {
     'small.yaml',
     output(['helm', 'template', 'egress', 'examples/tenant-egress', '-n', 'tenon-system']),
   );
-  const [ours, node] = race(31, tenon('render', small, 'examples/tenant-egress/sample.yaml'), [
-    process.execPath,
-    '-e',
-    '0',
-  ]);
-  report('render of a small extension', ours, 'node -e 0', node, 2.5);
+  const [plain, withRegex, node] = race(
+    31,
+    tenon('render', file('plain.yaml', `${extension}---\n${tenants(2, 2)}`)),
+    tenon('render', small, 'examples/tenant-egress/sample.yaml'),
+    [process.execPath, '-e', '0'],
+  );
+  report('render of a small extension', plain, 'node -e 0', node, 2.5);
+  report('render of one that loads the regular expression engine', withRegex, 'node -e 0', node, 2.5);
 
   const render = tenon(
     'render',

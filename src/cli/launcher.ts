@@ -3,7 +3,7 @@
 // It is built as CommonJS, because starting the ES module loader takes as long as a small render.
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
 const filename = join(__dirname, '../cli.cjs');
@@ -15,4 +15,5 @@ export const script = new Script(readFileSync(filename, 'utf8'), {
   cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
 });
 
-(script.runInThisContext() as (require: NodeJS.Require, filename: string) => void)(createRequire(filename), filename);
+const run = script.runInThisContext() as (require: NodeJS.Require, filename: string, folder: string) => void;
+run(createRequire(filename), filename, dirname(filename));

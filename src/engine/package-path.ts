@@ -1,7 +1,9 @@
-import { createRequire } from 'node:module';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-/** The path of a file that ships in this package. */
+/** The path of a file that ships in this package. The bundler moves this code, so the root is looked for. */
 export function packagePath(...segments: string[]): string {
-  return join(dirname(createRequire(import.meta.url).resolve('tenon-operator/package.json')), ...segments);
+  let root = import.meta.dirname;
+  while (!existsSync(join(root, 'package.json')) && root !== dirname(root)) root = dirname(root);
+  return join(root, ...segments);
 }

@@ -6,6 +6,7 @@ import type { Held } from '../held.ts';
 import { FIELD_MANAGER, readMarks } from '../marks.ts';
 import { disposalOf, keysLostOnRelease } from '../plan.ts';
 import type { Authority } from '../reader.ts';
+import { isTrusted } from '../settings.ts';
 import type { Claim } from './claims.ts';
 import { mayHaveHeir } from './heirs.ts';
 import type { Shelf } from './inventory.ts';
@@ -46,7 +47,7 @@ export async function dispose(
       let live: Held | undefined = shelf.get(held);
       for (let attempt = 1; live?.uid === held.uid && live.marks?.uid === owner.uid && !live.deleting; attempt++) {
         if (runtime.stopped || owner.suspended || isWantedBy(owner, claim)) return 'done';
-        const fate = settleFate(runtime, claim, fateOf(owner, live, when));
+        const fate = settleFate(runtime, owner, claim, fateOf(owner, live, when));
         if (fate === 'offered' || (fate === 'delete' && mayHaveHeir(runtime, owner, held))) return 'offered';
         try {
           await (fate === 'delete' ? remove(shelf, live) : release(owner, shelf, live));
@@ -75,13 +76,21 @@ export async function dispose(
   }
 }
 
-/** What another owner is waiting for is never deleted: it is offered, and released if the offer is not taken. */
-function settleFate({ queue }: Runtime, claim: Claim, fate: 'delete' | 'release'): 'delete' | 'release' | 'offered' {
+/** What another owner is waiting for is offered, and released if the offer is not taken. */
+function settleFate(
+  { queue, settings }: Runtime,
+  holder: Owner,
+  claim: Claim,
+  fate: 'delete' | 'release',
+): 'delete' | 'release' | 'offered' {
   const waiting = [...claim.wanters.keys()].filter((unit) => !unit.owner.deleting && !claim.offer?.declined.has(unit));
   if (fate === 'release' || waiting.length === 0) return fate;
   if (!claim.offer) for (const unit of waiting) queue.add(unit, 'fresh');
   claim.offer ??= { since: Date.now(), declined: new Set() };
-  return Date.now() - claim.offer.since < OFFER_LASTS_MS ? 'offered' : 'release';
+  if (Date.now() - claim.offer.since < OFFER_LASTS_MS) return 'offered';
+  // A tenant must not be able to keep what an administrator revokes, by asking for it and failing to take it.
+  const trusted = ({ object }: Owner) => isTrusted(settings, object.metadata.namespace);
+  return trusted(holder) && !waiting.some(({ owner }) => trusted(owner)) ? 'delete' : 'release';
 }
 
 async function remove(shelf: Shelf, held: Held): Promise<void> {

@@ -130,6 +130,17 @@ describe.concurrent('the trust table', () => {
     await refused('red/squat', 'Applied', 'TemplateInstance platform/squat');
   });
 
+  test("an untrusted instance cannot keep a trusted owner's object alive by failing to take it over", async () => {
+    const text = (type) =>
+      `{apiVersion: v1, kind: Secret, type: a.example/${type}, metadata: {name: revoked, namespace: red}}`;
+    await cluster.apply([template('platform/revoked', text('granted')), instance('platform/revoked')]);
+    await cluster.waitForCondition(TI, 'platform/revoked');
+    await cluster.apply([template('red/revoked', text('own')), instance('red/revoked')]);
+    await refused('red/revoked', 'Applied', 'conflict');
+    await cluster.delete(TI, 'platform/revoked');
+    await waitToMatch(cluster, 'Secret', 'red/revoked', { type: 'a.example/own' });
+  });
+
   test('forged marks do not keep an object from a trusted owner', async () => {
     await cluster.apply([template('platform/bystander', QUOTA), instance('platform/bystander')]);
     await cluster.waitForCondition(TI, 'platform/bystander');

@@ -1,5 +1,5 @@
 import { UnknownKindError } from '../kube/discovery.ts';
-import { ApiError } from '../kube/errors.ts';
+import { ApiError, isStatus } from '../kube/errors.ts';
 import { describeRef, type ObjectRef } from '../kube/objects.ts';
 import { Failure, messageOf, Reason } from './failure.ts';
 
@@ -27,8 +27,8 @@ export function explainRead(error: unknown, verbs = READ_VERBS): Failure {
 /** The same for a write. The API server quotes values, so for a `confidential` object only its field paths stay. */
 export function explainWrite(error: unknown, object: ObjectRef, confidential = false): Failure {
   if (error instanceof Failure) return error;
-  const fail = (reason: string, text: string) =>
-    new Failure(reason, `${describeRef(object)}: ${text}`, { retry: true });
+  const subject = confidential && isMisnamed(error) ? `a rendered ${object.kind}` : describeRef(object);
+  const fail = (reason: string, text: string) => new Failure(reason, `${subject}: ${text}`, { retry: true });
   if (!(error instanceof ApiError) || error.status === 0) return fail(Reason.Unavailable, messageOf(error));
   const rule = error.status === 403 && missingRule(error, WRITE_VERBS);
   if (rule) return fail(Reason.Forbidden, rule);
@@ -50,6 +50,12 @@ export function explainWrite(error: unknown, object: ObjectRef, confidential = f
 /** An apply with a field of the wrong type is answered 500 too. */
 function isOutage({ status, message }: ApiError): boolean {
   return status === 401 || status === 429 || (status >= 500 && !message.includes('failed to create typed patch'));
+}
+
+/** What is no valid name may be a Secret's value that strayed there. */
+function isMisnamed(error: unknown): boolean {
+  if (isStatus(error, 400)) return /is not a valid name/.test(error.message);
+  return isStatus(error, 422) && (error.details?.causes ?? []).some(({ field }) => field === 'metadata.name');
 }
 
 /** The fields that a write was refused for, if being immutable is all that was wrong. */

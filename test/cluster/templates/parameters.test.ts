@@ -174,6 +174,8 @@ test('keeps a Secret out of errors, Events and logs', async () => {
     'leak-fail': ['{{ fail .parameters.p }}', declare('p')],
     'leak-yaml': ['a: [{{ .parameters.p }}', declare('p')],
     'leak-server': [configMapText('leak', '', 'labels: {a: {{ quote .parameters.p }} }'), declare('p')],
+    'leak-name': [configMapText('{{ .parameters.p }}'), declare('p')],
+    'leak-path': [configMapText('a/{{ .parameters.p }}'), declare('p')],
     'leak-type': ['', { parameters: [{ name: 'p', type: 'number' }] }],
   };
   for (const [name, [text, spec]] of Object.entries(cases))

@@ -29,7 +29,7 @@ export function managedResourceStatus({ owner, report }: StatusContext<ManagedRe
     ({ namespace, failure }) => `namespace ${namespace}: ${shorten(failure!.message, LONGEST_FAILURE)}`,
   );
   const problem = report.units.length > 0 ? firstFew(messages) : problemInSpec(owner);
-  const created = createdResources(report);
+  const created = createdResources(report, previous.createdResources);
   return Promise.resolve({
     conditions: problem ? failing(problem) : [condition('Ready', true, 'Synced', 'All resources synced successfully')],
     createdResources: created.length > 0 ? withinBytes(created.slice(0, MOST_LISTED), LISTED_BYTES) : undefined,
@@ -52,13 +52,17 @@ function problemInSpec({ spec }: ManagedResource): string | undefined {
   }
 }
 
-function createdResources({ units, leftovers }: Report<unknown>): Created[] {
+function createdResources({ units, leftovers, hidden }: Report<unknown>, before: Created[] = []): Created[] {
   const byUid = new Map<string | undefined, Created>();
   const add = ({ apiVersion, kind, name, namespace, uid }: Created, triggerNamespace: string | undefined) => {
     if (!byUid.has(uid)) byUid.set(uid, { apiVersion, kind, name, namespace, uid, triggerNamespace });
   };
   for (const { namespace, objects } of units) for (const object of objects) add(object, namespace);
   for (const leftover of leftovers) add(leftover, leftover.unit);
+  for (const object of before) {
+    const { apiVersion = '', kind = '', name = '', namespace } = object;
+    if (hidden?.({ apiVersion, kind, name, namespace })) add(object, object.triggerNamespace);
+  }
   return [...byUid.values()];
 }
 

@@ -45,8 +45,9 @@ const READY = condition('Ready', true, 'Reconciled', 'All resources are applied'
 export async function instanceStatus(
   context: StatusContext<TemplateInstance, InstanceFacts>,
 ): Promise<Status | undefined> {
-  const { owner, report } = context;
+  const { owner } = context;
   const previous = owner.status ?? {};
+  const report = withHidden(context.report, previous);
   const [unit] = report.units;
   if (report.teardown) {
     const blocked = condition(
@@ -83,6 +84,21 @@ export async function instanceStatus(
       Boolean(item),
     ),
   };
+}
+
+/** An object that dropped out of the render together with the right to list it has not been pruned. */
+function withHidden(
+  report: Report<InstanceFacts>,
+  { renderedResources = [] }: TemplateInstanceStatus,
+): Report<InstanceFacts> {
+  const [unit] = report.units;
+  if (!report.hidden || unit?.stage !== 'applied' || unit.failure) return report;
+  const known = new Set([...unit.objects, ...report.leftovers].map(identityOf));
+  const hidden = renderedResources.flatMap((object) => {
+    const error = known.has(identityOf(object)) ? undefined : report.hidden?.(object);
+    return error ? { ...object, generation: object.observedGeneration, unit: '', error } : [];
+  });
+  return { ...report, leftovers: [...report.leftovers, ...hidden] };
 }
 
 function appliedStatus(

@@ -6,11 +6,12 @@ import { createReader } from '../authority.ts';
 import { describeHold } from '../brake.ts';
 import { condition, conditionsOf, EngineCondition, firstFew, troubleIn, withTimes } from '../conditions.ts';
 import { seeded } from '../digest.ts';
+import { explainRead, WRITE_VERBS } from '../explain.ts';
 import { messageOf } from '../failure.ts';
 import type { Held } from '../held.ts';
 import { compareText } from '../listing.ts';
 import { FIELD_MANAGER } from '../marks.ts';
-import { parseKindText } from '../record.ts';
+import { groupKindOf, parseKindText } from '../record.ts';
 import { accountOf } from '../settings.ts';
 import { FIGHT_FORGOTTEN_MS } from './claims.ts';
 import { recordEvent } from './events.ts';
@@ -108,8 +109,24 @@ function reportOf(owner: Owner): Report<unknown> {
       unit: held.marks?.unit ?? '',
       error,
     })),
+    hidden: hiddenFrom(owner),
     teardown: owner.teardown && { waitingFor: owner.teardown.waitingFor },
     kinds: owner.record.kinds.map(parseKindText),
+  };
+}
+
+function hiddenFrom(owner: Owner): Report<unknown>['hidden'] {
+  const shelves = [...owner.shelves].map(({ value }) => value);
+  const refused = shelves.filter(({ cache }) => isStatus(cache.error, 403));
+  if (refused.length === 0) return undefined;
+  const seen = new Set(
+    shelves.flatMap(({ cache, resource, place }) => (cache.error ? [] : `${groupKindOf(resource)} ${place ?? ''}`)),
+  );
+  return (object) => {
+    const kind = groupKindOf(object);
+    if (seen.has(`${kind} `) || seen.has(`${kind} ${object.namespace ?? object.name}`)) return undefined;
+    const shelf = refused.find(({ resource }) => groupKindOf(resource) === kind);
+    return shelf && `${describeRef(object)}: ${explainRead(shelf.cache.error, WRITE_VERBS).message}`;
   };
 }
 

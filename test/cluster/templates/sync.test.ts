@@ -182,6 +182,23 @@ test('drift and deletions from while the operator was down are made good', async
   for (const name of ['down-b', 'deleted']) await cluster.waitUntilGone('ConfigMap', at(name));
 });
 
+test('an object that drops out together with the right to list it stays listed as Failed until it is pruned', async () => {
+  const revoke = await cluster.grant('template-operator-v2', 'limitranges');
+  await install('hidden', '{apiVersion: v1, kind: LimitRange, metadata: {name: hidden}}');
+  await cluster.operator.stop();
+  await revoke();
+  await cluster.apply(template(at('hidden'), ''));
+  await cluster.operator.start();
+  const { message } = await cluster.waitForCondition(TI, at('hidden'), 'Ready', 'False/DisposalFailed');
+  expect(message).toContain('may not list limitranges');
+  await waitToMatch(cluster, TI, at('hidden'), {
+    status: { renderedResources: [{ name: 'hidden', status: 'Failed' }] },
+  });
+  await cluster.grant('template-operator-v2', 'limitranges');
+  await waitToMatch(cluster, TI, at('hidden'), { status: { phase: 'Ready', renderedCount: 0 } });
+  expect(await cluster.get('LimitRange', at('hidden'))).toBeUndefined();
+});
+
 test("template-operator-v2's objects are taken over in place", async () => {
   await cluster.operator.stop();
   const finalizers = [`${PREFIX}/template-instance-resource`];

@@ -41,6 +41,8 @@ export class TokenStream {
   readonly #bareBrackets: (Token | undefined)[] = [];
   readonly #budget: DecodeBudget;
   readonly #lookahead: number;
+  /** go-yaml goes on waiting at the level of a candidate that expired, for whichever is there now. */
+  readonly #expiredLevels = new WeakMap<Token, number>();
   #scanned = 0;
   #indent = -1;
   #keyAllowed = true;
@@ -66,7 +68,9 @@ export class TokenStream {
   }
 
   #isUndecided(token: Token): boolean {
-    const level = this.#candidates.findIndex((candidate) => candidate?.token === token && candidate.awaited);
+    const level =
+      this.#expiredLevels.get(token) ??
+      this.#candidates.findIndex((candidate) => candidate?.token === token && candidate.awaited);
     return level >= 0 && this.#liveCandidate(level) !== undefined;
   }
 
@@ -79,6 +83,7 @@ export class TokenStream {
       offset - start > MAX_KEY_LENGTH &&
       (offset - start > 2 * MAX_KEY_LENGTH || [...text.slice(start, offset)].length > MAX_KEY_LENGTH);
     if (candidate.token.line === line && !tooLong) return candidate;
+    if (candidate.awaited) this.#expiredLevels.set(candidate.token, level);
     this.#dropCandidate(level);
     return undefined;
   }

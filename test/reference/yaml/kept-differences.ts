@@ -49,8 +49,6 @@ function hasKeyOfOtherType(text) {
 export function isKeptDifference(request, goAnswer, got) {
   if (request.op === 'jsonpath') return inJsonPath(request, goAnswer);
   if (request.template?.includes('fromYAML')) {
-    // Go may scan further ahead, and so meet a later fault first.
-    if (/unknown anchor/.test(got.error) && /yaml: line \d+: found /.test(goAnswer.error)) return true;
     const isNoMapping = [goAnswer, got].every(({ error }) => /cannot unmarshal .* into map/.test(error));
     if (hasKeyOfOtherType(request.data.value) || (isNoMapping && /[!&]|<</.test(request.data.value))) return true;
   }

@@ -55,4 +55,21 @@
         key.startsWith('pod-security.kubernetes.io/') && object.metadata.labels[key] == 'restricted')
       message: the provisioner may change a namespace only by setting its Pod Security labels to restricted
       reason: Forbidden
+---
+# A namespace's admin could otherwise bind an empty Role of such a name, and have the provisioner fill it.
+{{ include "tenon.policy" (list . "-provisioned-roles") }}
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [rbac.authorization.k8s.io]
+        apiVersions: [v1]
+        resources: [rolebindings]
+        operations: [CREATE, UPDATE]
+  validations:
+    - expression: >-
+        object.roleRef.kind != 'Role' || !object.roleRef.name.matches('^openbao-operator-tenant-(role|secrets-reader|secrets-writer)$') ||
+        oldObject != null && object.?subjects == oldObject.?subjects ||
+        authorizer.group('rbac.authorization.k8s.io').resource('roles').namespace(request.namespace)
+        .name(object.roleRef.name).check('bind').allowed()
+      message: "this Role is the OpenBao controller's: bind one of another name"
+      reason: Forbidden
 {{- end }}

@@ -150,6 +150,18 @@ test('the provisioner can write only its own Roles, with their rules, for the co
   await expect(provisioner.apply(toSelf)).rejects.toThrow('only to the OpenBao controller');
 });
 
+test("a namespace's admin cannot bind a harmless Role for the provisioner to fill", async () => {
+  const user = [{ kind: 'User', name: 'mallory' }];
+  const named = (name) => ({ namespace: 'self', name });
+  const mallory = cluster.as('mallory');
+  await cluster.apply(binding(named('mallory'), { kind: 'ClusterRole', name: 'admin' }, user));
+  for (const name of ['own', ROLE, 'openbao-operator-tenant-secrets-writer']) {
+    await eventually(() => mallory.create(role(named(name), [])));
+    const attempt = mallory.create(binding(named(`to-${name}`), { kind: 'Role', name }, user));
+    await (name === 'own' ? attempt : expect(attempt).rejects.toThrow("is the OpenBao controller's"));
+  }
+});
+
 test('Pod Security labels are set once the chart asks for them', async () => {
   await cluster.upgrade({ onboarding: { operatorNamespace: 'bao', restrictPodSecurity: true } });
   await eventually(async () => {

@@ -25,6 +25,18 @@ request.userInfo.username == {{ printf "system:serviceaccount:%s:%s%s" $release.
 request.userInfo.?groups.orValue([]).exists(group, group in {{ toJson .Values.bypassedGroups }})
 {{- end }}
 
+{{/* A policy's matchConditions: the caller is none of those who keep a Tenant's objects. */}}
+{{- define "tenon.unlessKeeper" -}}
+matchConditions:
+  - name: not-exempt
+    expression: >-
+      !({{ include "tenon.isAccount" (list . "-tenants") }} ||
+      request.userInfo.username in ['system:apiserver', 'system:kube-controller-manager'] ||
+      request.userInfo.username.startsWith('system:serviceaccount:kube-system:') ||
+      {{ include "tenon.isBypassed" . }} ||
+      authorizer.group('*').resource('*').check('*').allowed())
+{{- end }}
+
 {{/* A policy for the rules that a Tenant puts on its namespaces, as far as its resourceRules. Takes (list $ suffix). */}}
 {{- define "tenon.rulePolicy" -}}
 {{ include "tenon.policy" . }}

@@ -31,6 +31,13 @@
         [variables.tenantBefore, variables.tenantBefore == '' ? variables.listedBy : variables.tenantBefore])
       message: a Tenant cannot take or delete a namespace that does not carry its label 'stakater.com/tenant'
       reason: Forbidden
+    # The rule above trusts tenon.dev/listed-by, so that may only repeat the label.
+    - expression: >-
+        request.kind.kind != 'Namespace' || object == null ||
+        [variables.tenantBefore, variables.listedBy, variables.heldBy] != ['', '', ''] &&
+        object.metadata.?annotations[?'tenon.dev/listed-by'].orValue('') in ['', variables.listedBy, variables.tenantBefore]
+      message: a Tenant cannot change a namespace that does not carry its label 'stakater.com/tenant'
+      reason: Forbidden
     - expression: >-
         request.kind.kind == 'Namespace' || variables.name.startsWith({{ print .Release.Name ":tenant:" | toJson }}) &&
         (object == null || dyn(object).?roleRef.name.orValue(variables.name) == variables.name)
@@ -47,33 +54,20 @@
       message: a Tenant's ClusterRole may grant only creating namespaces and reading classes
       reason: Forbidden
 ---
-# Keeps tenants from editing their way out of a quota, whatever ClusterRole they are given.
-{{ include "tenon.policy" (list . "-tenant-objects") }}
+# It may bind any ClusterRole, which in kube-system or the release's namespace would give it the cluster.
+{{ include "tenon.policy" (list . "-tenants-account-bindings") }}
   matchConstraints:
-    objectSelector:
+    namespaceSelector:
       matchExpressions:
-        - key: tenon.dev/tenant
-          operator: Exists
+        - key: stakater.com/tenant
+          operator: DoesNotExist
     resourceRules:
-      - apiGroups: ['', rbac.authorization.k8s.io, networking.k8s.io]
+      - apiGroups: [rbac.authorization.k8s.io]
         apiVersions: [v1]
-        resources: [resourcequotas, resourcequotas/status, limitranges, rolebindings, networkpolicies]
-        operations: [UPDATE, DELETE]
-  matchConditions:
-    - name: not-exempt
-      expression: >-
-        !({{ include "tenon.isAccount" (list . "-tenants") }} ||
-        request.userInfo.username in ['system:apiserver', 'system:kube-controller-manager'] ||
-        request.userInfo.username.startsWith('system:serviceaccount:kube-system:') ||
-        {{ include "tenon.isBypassed" . }} ||
-        authorizer.group('*').resource('*').check('*').allowed())
+        resources: [rolebindings]
+        operations: [CREATE, UPDATE]
   validations:
-    # A copy has the label too, but the marks of another object.
-    - expression: >-
-        !oldObject.metadata.?annotations[?'tenon.dev/rendered'].orValue('').contains(
-        '/' + request.namespace + '/' + oldObject.metadata.name + '"')
-      messageExpression: >-
-        "this " + request.kind.kind + " belongs to the Tenant that the namespace's label 'stakater.com/tenant' names: " +
-        "ask a cluster administrator to change the Tenant or its Quota"
+    - expression: {{ printf "!(%s)" (include "tenon.isAccount" (list . "-tenants")) | quote }}
+      message: the tenants account may bind roles only in tenants' namespaces
       reason: Forbidden
 {{- end }}

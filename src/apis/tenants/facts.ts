@@ -24,8 +24,9 @@ const RESOURCE = 'tenancy';
  * - `list-namespace`: `<namespace>` and `<tenant>/<namespace>`, for each that the Tenant lists.
  * - `set`: `<tenant>/<namespace, or nothing for any>/<labels|annotations>/<key>=<value>`, for guarded keys.
  * - `include`: `<tenant>/<User|Group|Namespace>/<name>`, for its members and namespaces.
+ * - `use-quota`: the name of its Quota.
  */
-type Verb = 'own' | 'list-namespace' | 'set' | 'include';
+type Verb = 'own' | 'list-namespace' | 'set' | 'include' | 'use-quota';
 
 /** No Tenant can have this name. */
 export const ANY_TENANT = '(any)';
@@ -69,6 +70,7 @@ export function factsOf(tenant: Tenant, { config, settings, members, owners }: F
     role(metadata, [
       { apiGroups: [''], resources: ['namespaces'], verbs: ['create'] },
       ...state('own', [name, ANY_TENANT]),
+      ...state('use-quota', tenant.spec ? [tenant.spec.quota] : []),
       ...state('list-namespace', [...listed, ...within(listed)]),
       ...state('set', within(guardedValues(tenant, config))),
       ...state('include', within([...people, ...members.map((member) => `Namespace/${member.name}`)])),

@@ -1,6 +1,6 @@
 // What tenants' members can and cannot do. The operator is stopped first, since the policies must hold without it.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { useTenon } from '../../support/cluster.ts';
+import { eventually, useTenon } from '../../support/cluster.ts';
 import {
   CONFIG,
   configure,
@@ -90,6 +90,7 @@ beforeAll(async () => {
     }),
   );
   await cluster.waitForCondition('Tenant', 'waiting', 'Ready', 'False');
+  await eventually(async () => expect((await cluster.get('Quota', 'open')).status.tenantCount).toBe(3));
   await cluster.operator.stop();
 
   // As a cluster might have left over from another operator: RBAC alone then stops nobody.
@@ -201,6 +202,13 @@ describe('changing a namespace', () => {
     await expect(wide.delete('Namespace', 'globex-dev')).rejects.toThrow(TENANT_LABEL);
   });
 
+  test("an owner may not fill the annotations, which would make Tenon's own writes fail", async () => {
+    const pad = (size) =>
+      alice.patch('Namespace', 'acme-dev', { metadata: { annotations: { a: 'é'.repeat(size) } } }, DRY);
+    await expect(pad(30_000)).resolves.toBeDefined();
+    await expect(pad(120_000)).rejects.toThrow('128 KiB');
+  });
+
   test('other tools keep their rights on namespaces outside any tenant', async () => {
     const tool = cluster.as('tool', ['wide']);
     await expect(
@@ -265,6 +273,39 @@ describe("the Tenant's own objects", () => {
     await expect(alice.create(roleBinding('acme-root', 'tenon:viewer:view', []))).rejects.toThrow(
       'choose another name',
     );
+  });
+
+  test("nobody can pass off a ResourceQuota as a part of a tenant's budget", async () => {
+    await cluster.apply(roleBinding('default', 'mallory', [{ kind: 'User', name: 'mallory' }], 'cluster-admin'));
+    const mallory = cluster.as('mallory');
+    const plain = object('v1', 'ResourceQuota', {}, { namespace: 'default', name: 'tenant-quota' });
+    const labels = { 'tenon.dev/shared-quota': 'acme' };
+    await soonAllows(mallory, plain);
+    await expect(mallory.create({ ...plain, metadata: { ...plain.metadata, labels } })).rejects.toThrow('budget');
+    await mallory.create(plain);
+    await expect(mallory.patch('ResourceQuota', plain, { metadata: { labels } })).rejects.toThrow('budget');
+  });
+
+  test('a Quota in use cannot be deleted, and the refusal names its Tenants', async () => {
+    await cluster.apply(quota('unused'));
+    await expect(cluster.delete('Quota', 'open', DRY)).rejects.toThrow(/Quota open is in use.*globex/);
+    await cluster.as('admin', ['system:masters', 'bypassed']).delete('Quota', 'open', DRY);
+    await cluster.delete('Quota', 'unused');
+    expect(await cluster.get('Quota', 'unused')).toBeUndefined();
+  });
+
+  test("the tenants account gets no hold on a namespace that is no tenant's", async () => {
+    const account = cluster.as(cluster.account('tenants'));
+    const grant = roleBinding('kube-system', 'grab', [{ kind: 'User', name: 'alice' }], 'cluster-admin');
+    await expect(account.create(grant, DRY)).rejects.toThrow("only in tenants' namespaces");
+    for (const metadata of [
+      { annotations: { 'tenon.dev/listed-by': 'acme' } },
+      { labels: { [ENFORCE]: 'baseline' } },
+    ]) {
+      await expect(account.patch('Namespace', 'kube-system', { metadata }, DRY)).rejects.toThrow(
+        'tenon-tenants-account',
+      );
+    }
   });
 
   test('the tenants account cannot take a namespace or grant cluster-wide rights', async () => {
@@ -393,6 +434,14 @@ describe("a Tenant's rules", () => {
     }
     const newImage = [{ op: 'replace', path: '/spec/template/spec/containers/0/image', value: 'redis' }];
     await expect(strict.patch('Deployment', 'strict-dev/probe', newImage)).rejects.toThrow("image 'redis'");
+  });
+
+  test('on node ports hold in every namespace but the privileged', async () => {
+    const spec = { type: 'NodePort', ports: [{ port: 80 }] };
+    const create = (namespace) => cluster.create(object('v1', 'Service', { spec }, { namespace }), DRY);
+    await cluster.namespace('infra-edge');
+    await expect(create('default')).rejects.toThrow('NodePort');
+    await expect(create('infra-edge')).resolves.toBeDefined();
   });
 
   test('cover Routes', async () => {

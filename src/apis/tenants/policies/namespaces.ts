@@ -9,6 +9,12 @@ const FIELDS = ['labels', 'annotations'] as const;
 const LABEL = `label '${TENANT_LABEL}'`;
 const TENANT = 'variables.tenant';
 const NAME = 'variables.name';
+/** Half of what annotations may hold. In a full namespace Tenon's writes would fail, and hold up a revocation. */
+const MOST_METADATA_KIB = 128;
+
+/** CEL: the bytes in the maps that these variables hold. */
+const bytesIn = (maps: readonly string[]) =>
+  maps.map((map) => `variables.${map}.map(key, size(key) + size(bytes(variables.${map}[key]))).sum()`).join(' + ');
 
 /** CEL for "'alice' cannot 'create' namespace 'web'", and then `rest`. */
 const refusal = (...rest: string[]) =>
@@ -64,6 +70,8 @@ export function namespacePolicy(spec: ConfigSpec, settings: Settings): Policy {
       reserved: isReservedName(NAME, spec, settings),
       ownsAny: callerMay('own', cel(ANY_TENANT)),
       joining: `variables.creating && ${TENANT} != ''`,
+      size: bytesIn(FIELDS),
+      old_size: bytesIn(FIELDS.map((field) => `old_${field}`)),
       fixedKeys: `request.operation == 'DELETE' ? [] : ${FIELDS.map(changed).join(' + ')}`,
     },
     validations: [
@@ -100,6 +108,12 @@ export function namespacePolicy(spec: ConfigSpec, settings: Settings): Policy {
           cel("by changing '"),
           'variables.fixedKeys[0]',
           cel(`', which only the Tenant in its ${LABEL} may set: ask a cluster administrator`),
+        ),
+      },
+      {
+        expression: `${TENANT} == '' || variables.size <= ${MOST_METADATA_KIB * 1024} || variables.size <= variables.old_size`,
+        message: refusal(
+          cel(`with ${LABEL} and over ${MOST_METADATA_KIB} KiB of labels and annotations: use a ConfigMap`),
         ),
       },
       ...FIELDS.flatMap((field) => keys[field].map((key) => onlyAsTenantSays(field, key))),

@@ -1,6 +1,6 @@
 import type { Settings } from '../../../engine/settings.ts';
 import type { ConfigSpec } from '../schema.ts';
-import { cel, isAmong, isReservedName, type Policy } from './policy.ts';
+import { cel, isAmong, isPrivilegedName, type Policy } from './policy.ts';
 
 /** It exists while it is off too, since a new IntegrationConfig could not prune what a deleted one made. */
 export function nodePortPolicy(spec: ConfigSpec, settings: Settings): Policy {
@@ -14,7 +14,7 @@ export function nodePortPolicy(spec: ConfigSpec, settings: Settings): Policy {
     },
     matchConditions: {
       'switched-on': String(spec.tenantPolicies?.network?.disableNodePortServices === true),
-      'not-exempt': `!${isAmong({ groups: settings.bypassedGroups })} && !${isReservedName('request.namespace', spec, settings)}`,
+      'not-exempt': `!${isAmong({ groups: settings.bypassedGroups })} && !${isPrivilegedName('request.namespace', spec)}`,
     },
     variables: {},
     validations: [

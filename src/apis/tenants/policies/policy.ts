@@ -54,11 +54,15 @@ export function isPrivileged(spec: ConfigSpec): string {
   ]);
 }
 
+export function isPrivilegedName(name: string, spec: ConfigSpec): string {
+  return anyOf(matches(name, privilegedNamespaces(spec)));
+}
+
 export function isReservedName(name: string, spec: ConfigSpec, settings: Settings): string {
   return anyOf([
     `${name}.startsWith(${cel(SYSTEM_PREFIX)})`,
     `${name} in ${cel(reservedNames(settings))}`,
-    ...matches(name, privilegedNamespaces(spec)),
+    isPrivilegedName(name, spec),
   ]);
 }
 

@@ -40,7 +40,7 @@ function escapeString(bytes: string, escapeHtml: boolean, budget: Budget): strin
           (escapeHtml && (rune === 0x3c || rune === 0x3e || rune === 0x26))
         : width === 1 || rune === 0x2028 || rune === 0x2029;
     if (!isEscaped) continue;
-    budget.step(4);
+    budget.step(10);
     result.add(bytes.slice(copied, index) + (SHORT_ESCAPES[rune] ?? `\\u${hex(rune, 4)}`));
     copied = index + width;
   }

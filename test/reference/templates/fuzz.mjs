@@ -3,6 +3,7 @@
 import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { contextType } from '../../../src/apis/managed-resources/context.ts';
 import { LimitExceeded } from '../../../src/gotemplate/compile/unit.ts';
+import { builtinFunctions } from '../../../src/gotemplate/functions/builtins.ts';
 import { compile, TemplateError } from '../../../src/gotemplate/index.ts';
 import { askGo } from '../client.mjs';
 import { createRandom } from '../random.mjs';
@@ -17,6 +18,15 @@ const { values: options } = parseArgs({ options: { count: text, seed: text, show
 const count = Number(options.count ?? 200_000);
 const generate = templateGenerator(createRandom(Number(options.seed ?? 1)));
 
+// What printf gave is recorded, since a later function can disguise an address in it.
+let formatted = '';
+const sprintf = builtinFunctions.printf.call;
+builtinFunctions.printf.call = function (...args) {
+  const result = sprintf.apply(this, args);
+  formatted += result;
+  return result;
+};
+
 /** Undefined for a template that Go must not be given: it has no limits, and would crash or never end. */
 function ourAnswer({ template, data, missingKey, context }) {
   try {
@@ -26,6 +36,12 @@ function ourAnswer({ template, data, missingKey, context }) {
     if (error instanceof LimitExceeded) return undefined;
     return { error: error instanceof TemplateError ? error.message : error.stack };
   }
+}
+
+function runOurs(request) {
+  formatted = '';
+  const ours = ourAnswer(request);
+  return { request, ours, formatted };
 }
 
 /** Go's answer depends on the run where it walks a map. Each repeat is a new process. */
@@ -42,7 +58,7 @@ const tally = { agree: 0, ofWhichErrors: 0, overLimit: 0, kept: {}, goVaries: 0,
 const differences = [];
 for (let done = 0; done < count; done += BATCH) {
   const all = Array.from({ length: Math.min(BATCH, count - done) }, generate);
-  const cases = all.map((request) => ({ request, ours: ourAnswer(request) })).filter(({ ours }) => ours);
+  const cases = all.map(runOurs).filter(({ ours }) => ours);
   askGo(cases.map(({ request }) => request)).forEach((go, index) => (cases[index].go = go));
   const agreeing = new Set(cases.filter(({ ours, go }) => isDeepStrictEqual(ours, go)));
   const others = cases.filter((item) => !agreeing.has(item));

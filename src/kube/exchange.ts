@@ -73,7 +73,11 @@ class Exchange implements Receiver {
   onResponse(status: number, headers: IncomingHttpHeaders): void {
     this.#status = status;
     this.#headers = headers;
-    if (this.#options.sink && isSuccess(status)) this.#feed(this.#options.sink);
+    const { sink } = this.#options;
+    if (!sink || !isSuccess(status)) return;
+    this.#feed(sink);
+    // Node announces HTTP/2 headers a tick late, so data that came with them may be here first.
+    for (const chunk of this.#chunks.splice(0)) this.#feed(sink, chunk);
   }
 
   onData(chunk: Buffer): void {

@@ -9,7 +9,7 @@ import { contentsOf, restraintsIn } from './contents.ts';
 import { factsOf } from './facts.ts';
 import { membersOf } from './members.ts';
 import { namespacesOf, objectionToTaking, resolveMembership } from './membership.ts';
-import { HELD_LABEL, LISTED_ANNOTATION, NAMESPACE, QUOTA, RULES_LABEL, TENANT } from './names.ts';
+import { HELD_LABEL, LISTED_ANNOTATION, NAMESPACE, QUOTA, RULES_LABEL, TENANT, TENANT_LABEL } from './names.ts';
 import { RULE_ANNOTATIONS, ruleAnnotations } from './rules.ts';
 import type { Quota, Tenant } from './schema.ts';
 import { tenantStatus, type Provisioned } from './tenant-status.ts';
@@ -51,7 +51,10 @@ async function desired({ owner: tenant, reader, settings }: Context<Tenant>): Pr
 
 async function holdTeardown({ owner, reader }: Context<Tenant>, when: 'before' | 'after') {
   if (when === 'before' || !purges(owner)) return undefined;
-  const remaining = (await namespacesOf(reader, owner)).filter((namespace) => isHeldBy(owner, namespace));
+  // One that has lost the label is never deleted, so waiting for it would not end.
+  const remaining = (await namespacesOf(reader, owner)).filter(
+    (namespace) => isHeldBy(owner, namespace) && namespace.metadata.labels?.[TENANT_LABEL],
+  );
   if (remaining.length === 0) return undefined;
   return `these namespaces are still being deleted:\n${firstFew(remaining.map(({ metadata }) => metadata.name))}`;
 }

@@ -131,19 +131,21 @@ test("an owner's new namespace gets the Tenant's metadata, rules and roles", asy
 });
 
 test('a listed namespace that is moved is not taken back, nor purged with its old Tenant', async () => {
-  const namespaces = { withTenantPrefix: ['dev', 'qa'], onDeletePurgeNamespaces: true };
+  const namespaces = { withTenantPrefix: ['dev', 'qa', 'kept'], onDeletePurgeNamespaces: true };
   await provision(cluster, tenant('giver', { namespaces }), tenant('taker'));
   await cluster.patch('Namespace', 'giver-dev', { metadata: { labels: { [TENANT_LABEL]: 'taker' } } });
   await soonGrants('giver-dev', ['taker-owner=admin']);
   await cluster.waitForCondition('Tenant', 'giver', 'Ready', 'False/NamespaceConflict');
 
-  // This one moves unseen, to a Tenant that is yet to come.
+  // Unseen, one moves to a Tenant that is yet to come, and one loses its label.
   await cluster.operator.stop();
   await cluster.patch('Namespace', 'giver-qa', { metadata: { labels: { [TENANT_LABEL]: 'heir' } } });
+  await cluster.patch('Namespace', 'giver-kept', { metadata: { labels: { [TENANT_LABEL]: null } } });
   await cluster.delete('Tenant', 'giver');
   await cluster.operator.start();
   await cluster.waitUntilGone('Tenant', 'giver');
-  for (const name of ['giver-dev', 'giver-qa']) expect(await metadataOf(name)).not.toHaveProperty('deletionTimestamp');
+  for (const name of ['giver-dev', 'giver-qa', 'giver-kept'])
+    expect(await metadataOf(name)).not.toHaveProperty('deletionTimestamp');
   await provision(cluster, tenant('heir'));
   await soonGrants('giver-qa', ['heir-owner=admin']);
 });

@@ -88,7 +88,7 @@ export interface Report<Facts> {
   /** Objects that are no longer wanted and still there. `error` is absent while the deletion is only held or due. */
   leftovers: readonly (ObjectReport & { unit: string; error?: string })[];
   /** Why it cannot be told whether an object that the owner held is still there, if RBAC has since hidden it. */
-  hidden?(object: ObjectRef): string | undefined;
+  hidden?: (object: ObjectRef) => string | undefined;
   /** Set while the owner is being deleted, with what teardown waits for. */
   teardown?: { waitingFor: string };
   /** Every kind recorded for the owner. */

@@ -68,6 +68,15 @@ describe.concurrent('outputs', () => {
     expect((await cluster.get(TI, at(name))).status.phase).toBe('Ready');
   });
 
+  test('of a kind that cannot be watched say so', async () => {
+    const fromAll = { apiVersion: 'nope.example.com/v1', kind: 'Nope' };
+    await install('unwatched', configMapText('unwatched'), {
+      outputs: [{ name: 'o', fromAll, fields: fields({ f: '{.a}' }) }],
+    });
+    await cluster.waitForCondition(TI, at('unwatched'), 'OutputsResolved', 'False/OutputsWatchFailed');
+    await cluster.waitForCondition(TI, at('unwatched'));
+  });
+
   test('stay live while frozen, from exposed parameters', async () => {
     const spec = (exposeInStatus) => ({
       sync: undefined,

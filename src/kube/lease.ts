@@ -62,8 +62,11 @@ export class LeaderElection {
     this.#leaseSeconds = options.leaseSeconds ?? LEASE_SECONDS;
   }
 
-  start(): void {
-    this.#running ??= this.#run();
+  /** Resolves after the first attempt to lead, whatever came of it. */
+  start(): Promise<void> {
+    return new Promise((attempted) => {
+      this.#running = this.#run(attempted);
+    });
   }
 
   /** False from the moment the deadline passes, even before any timer has had its turn. */
@@ -88,7 +91,7 @@ export class LeaderElection {
     }
   }
 
-  async #run(): Promise<void> {
+  async #run(attempted: () => void): Promise<void> {
     const { signal } = this.#stopping;
     while (!signal.aborted) {
       let claimedAt: number | undefined;
@@ -98,6 +101,7 @@ export class LeaderElection {
         if (!isStatus(error, 409)) this.#options.onError?.(toError(error));
       }
       if (claimedAt !== undefined && !signal.aborted) this.#lead(claimedAt);
+      attempted();
       const pauseMs = this.#milliseconds(claimedAt === undefined ? 'lookEvery' : 'renewEvery');
       await sleep(pauseMs, undefined, { signal }).catch(() => {});
     }

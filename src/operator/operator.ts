@@ -88,9 +88,11 @@ export class Operator {
     const target = ownObject(release, 'settings');
     const settings = parseSettings(await this.#patiently(() => this.#client.get(CONFIG_MAPS, target)), release);
     this.#stopping.signal.throwIfAborted();
-    this.#standForElection(identity);
+    const firstAttempt = this.#standForElection(identity);
     this.#webhooks.start();
     const secretKey = await this.#patiently(() => loadSecretKey(this.#client.unfenced(), release));
+    // Caches that are filled after the lease is ours need no second list.
+    await firstAttempt;
     this.#stopping.signal.throwIfAborted();
 
     this.#serve(settings, secretKey);
@@ -118,7 +120,7 @@ export class Operator {
     this.#client.close();
   }
 
-  #standForElection(identity: string): void {
+  #standForElection(identity: string): Promise<void> {
     const { release, log } = this.#options;
     let lastError: string | undefined;
     this.#election = new LeaderElection(this.#client, {
@@ -141,7 +143,7 @@ export class Operator {
         lastError = message;
       },
     });
-    this.#election.start();
+    return this.#election.start();
   }
 
   #serve(settings: Settings, secretKey: string): void {

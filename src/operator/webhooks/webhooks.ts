@@ -27,6 +27,8 @@ const PROBE_EVERY_MS = 30_000;
 const PATIENCE_MS = 10_000;
 /** Longer than the API server keeps an idle connection, so that it never writes to one that we have just closed. */
 const KEEP_ALIVE_MS = 120_000;
+/** The server asks for no client certificate, and loading Node's own roots is slow. */
+const NO_ROOTS = { ca: [] };
 
 /** The admission server, its certificate, and what is known of whether the API server uses it. */
 export class Webhooks {
@@ -45,9 +47,12 @@ export class Webhooks {
   constructor(options: WebhooksOptions) {
     this.#options = options;
     const routes = () => ({ ...options.routes(), [PROBE_PATH]: probeRoute });
-    this.server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, admissionHandler({ ...options, routes }));
+    this.server = createServer(
+      { ...NO_ROOTS, keepAliveTimeout: KEEP_ALIVE_MS },
+      admissionHandler({ ...options, routes }),
+    );
     this.#certificates = new Certificates(options.client, options.release, ({ cert, key, expiresAt }) => {
-      this.server.setSecureContext({ cert, key });
+      this.server.setSecureContext({ ...NO_ROOTS, cert, key });
       options.log.info({ expires: new Date(expiresAt).toISOString() }, 'Serving a webhook certificate');
       this.#probing.wake();
     });

@@ -6,6 +6,7 @@ import { looksTheSame, type Held } from '../held.ts';
 import { APPROVE_ANNOTATION, ownerKeyOf, RECORD_ANNOTATION } from '../marks.ts';
 import { readRecord } from '../record.ts';
 import { isTrusted } from '../settings.ts';
+import { parentOf } from './children.ts';
 import { isWantedBy } from './dispose.ts';
 import { recordIsSaved } from './owner-record.ts';
 import type { Runtime } from './runtime.ts';
@@ -141,7 +142,8 @@ export function reconsider(runtime: Runtime, owner: Owner): void {
     owner.selection = undefined;
     queue.add(owner.jobs.select, 'fresh');
   } else {
-    for (const unit of owner.units.values()) wakeUnit(runtime, unit, priority, warmingUp);
+    const shared = warmingUp || parentOf(runtime, owner) !== undefined;
+    for (const unit of owner.units.values()) wakeUnit(runtime, unit, priority, shared);
   }
 }
 

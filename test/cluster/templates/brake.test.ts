@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { eventually, NAMESPACE as HOME, useTenon } from '../../support/cluster.ts';
-import { annotate, configMapText, instance, template } from '../../support/manifests.ts';
+import { annotate, configMapText, declare, instance, PREFIX, template } from '../../support/manifests.ts';
 
 const cluster = useTenon({ values: { brake: { objects: 5 } } });
 const TI = 'TemplateInstance';
@@ -45,4 +45,24 @@ test('one approval lasts until all that it covers is gone; a refused delete is l
   await cluster.waitForCondition(TI, members[0]);
   await cluster.grant('template-operator-v2', 'configmaps');
   await eventually(async () => expect(await leaves()).toBe(0));
+});
+
+test("a parent's one change to all of its children's parameters is judged whole", async () => {
+  const COUNT = 80;
+  const child = `---\n{apiVersion: ${PREFIX}/v2alpha1, kind: TemplateInstance, metadata: {name: "kid-{{ . }}"}, spec: {templateRef: {name: kid, namespace: ${HOME}}, parameters: [{name: keep, value: "{{ $.parameters.keep }}"}] } }\n`;
+  const leaf = configMapText('{{ .instance.name }}', '', 'labels: {leaf: "yes"}');
+  const parent = (keep) => instance(`${HOME}/parent`, undefined, { keep });
+  await cluster.apply([
+    template(`${HOME}/kid`, `{{ if .parameters.keep }}${leaf}{{ end }}`, declare('keep')),
+    template(`${HOME}/parent`, `{{ range until ${COUNT} }}${child}{{ end }}`, declare('keep')),
+    parent('yes'),
+  ]);
+  await eventually(async () => expect(await leaves()).toBe(COUNT));
+  await cluster.apply(parent(''));
+  await eventually(async () =>
+    expect((await cluster.condition('Template', `${HOME}/kid`, 'PruneHeld')).message).toContain(`${COUNT} of ${COUNT}`),
+  );
+  await cluster.apply(parent('yes'));
+  await eventually(async () => expect(await cluster.condition('Template', `${HOME}/kid`, 'PruneHeld')).toBeUndefined());
+  expect(await leaves()).toBe(COUNT);
 });

@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cpuSeconds, peakMegabytes, resetPeak } from './usage.ts';
 
-const QUIET_MS = 400;
+/** Longer than the lull that a large status waits for. */
+const QUIET_MS = 650;
 const IDLE_CPU_SECONDS = 0.05;
 const PATIENCE_MS = 600_000;
 

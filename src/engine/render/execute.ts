@@ -110,7 +110,7 @@ export class Executor {
       budget.step(4 * weigh(data, Infinity));
       const binaries: Binary[] = [];
       const json = [...jsonPieces([request.source, data, seed], binaries)].join('');
-      const digest = digestOf([json, ...binaries.map(({ bytes }) => digestOf(bytes))].join());
+      const digest = digestOf([json, ...binaries.map(({ value }) => digestOf(value))].join());
       return { ...documents, volatile: { digest, indexes: [...documents.starts.keys()] } };
     }
   }

@@ -8,7 +8,7 @@ const CHARACTERS_PER_WEIGHT = 32;
 /** A Uint8Array in the data, which JSON cannot hold. A null stands in its place. */
 export interface Binary {
   path: string[];
-  bytes: Uint8Array;
+  value: Uint8Array;
 }
 
 /** Stops counting once past `limit`. */
@@ -32,7 +32,7 @@ export function* jsonPieces(
 ): Generator<string, void, void> {
   if (value instanceof Uint8Array) {
     // A copy, since a Buffer may be a view of a pool that holds other secrets.
-    binaries.push({ path, bytes: new Uint8Array(value) });
+    binaries.push({ path, value: new Uint8Array(value) });
     return yield 'null';
   }
   if (typeof value !== 'object' || value === null) return yield stringifyJson(value ?? null);
@@ -56,14 +56,14 @@ export function* jsonPieces(
   yield piece + (keys ? '}' : ']');
 }
 
-/** Puts the bytes back into data that was read from `jsonPieces`. */
-export function withBinaries(data: unknown, binaries: readonly Binary[]): unknown {
+/** Puts back, in place, what travelled beside the JSON. */
+export function withValues(data: unknown, values: readonly { path: string[]; value: unknown }[]): unknown {
   type Holder = Record<string, unknown>;
   const root: Holder = { data };
-  for (const { path, bytes } of binaries) {
+  for (const { path, value } of values) {
     const keys = ['data', ...path];
     const last = keys.pop()!;
-    keys.reduce((holder, key) => holder[key] as Holder, root)[last] = bytes;
+    keys.reduce((holder, key) => holder[key] as Holder, root)[last] = value;
   }
   return root.data;
 }

@@ -5,6 +5,7 @@ import type { Limits } from '../../gotemplate/runtime/budget.ts';
 import { RenderError, type Rendered, type RenderRequest } from './contract.ts';
 import { Executor, type Output, toRenderError } from './execute.ts';
 import { type Binary, jsonPieces } from './json-pieces.ts';
+import { ListSender } from './long-lists.ts';
 import type { MainThread } from './main-thread.ts';
 import { ObjectCache } from './objects.ts';
 import { RenderThread } from './render-thread.ts';
@@ -29,8 +30,9 @@ export class Lane {
   readonly #objects: ObjectCache;
   readonly #thread: RenderThread;
   readonly #heavyOwners = new LRUCache<string, true>({ max: 1000 });
-  /** One task runs while the next is prepared; the rest wait without a copy of their data. */
-  readonly #inLine = pLimit(2);
+  /** Tasks wait without a copy of their data, and reach the worker in order. */
+  readonly #inLine = pLimit(1);
+  #lists = new ListSender();
 
   /** Without a `mainThread` to share, every render runs at once and to its end. */
   constructor(trusted: boolean, limits: Limits, mainThread: MainThread | undefined) {
@@ -75,10 +77,17 @@ export class Lane {
   }
 
   async #executeInWorker({ data, ...request }: RenderRequest, owner: string): Promise<Output> {
-    const answer = await this.#inLine(async () =>
-      this.#thread.run({ request, ...(await this.#inBatches(encode(data))) }),
-    );
-    if (answer.milliseconds > this.#allowance.sliceMs) this.#heavyOwners.set(owner, true);
+    const answer = await this.#inLine(async () => {
+      for (; ; this.#lists = new ListSender()) {
+        const { contents, layout } = this.#lists.split(data);
+        const answer = await this.#thread.run({ request, layout, ...(await this.#inBatches(encode(contents))) });
+        // What the worker keeps is not charged to any render, so a tenant's lists are not kept.
+        if (!this.#trusted) this.#lists = new ListSender();
+        if (answer) return answer;
+      }
+    });
+    // One that only just fits would often spend all of its attempts first.
+    if (answer.milliseconds > this.#allowance.sliceMs / 2) this.#heavyOwners.set(owner, true);
     else this.#heavyOwners.delete(owner);
     if ('output' in answer) return answer.output;
     throw new RenderError(answer.failure.phase, answer.failure.message, answer.failure.place);
@@ -98,7 +107,7 @@ export class Lane {
   }
 }
 
-function* encode(data: unknown): Generator<void, Omit<WorkerTask, 'request'>> {
+function* encode(data: unknown): Generator<void, Pick<WorkerTask, 'pieces' | 'binaries'>> {
   const encoder = new TextEncoder();
   const pieces: Uint8Array[] = [];
   const binaries: Binary[] = [];

@@ -18,11 +18,11 @@ export class RenderThread {
     this.#limits = limits;
   }
 
-  async run(task: WorkerTask): Promise<WorkerAnswer> {
+  async run(task: WorkerTask): Promise<WorkerAnswer | undefined> {
     if (this.#isClosed) throw new Error('the renderer is closed');
     const pool = await (this.#pool ??= this.#start());
     const transferList = task.pieces.map((piece) => piece.buffer as ArrayBuffer);
-    return (await pool.run(task, { transferList: transferList as never })) as WorkerAnswer;
+    return (await pool.run(task, { transferList: transferList as never })) as WorkerAnswer | undefined;
   }
 
   async close(): Promise<void> {

@@ -4,11 +4,13 @@ import type { Limits } from '../../gotemplate/runtime/budget.ts';
 import { parseJson } from '../../kube/json.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
 import { Executor, type Output } from './execute.ts';
-import { type Binary, withBinaries } from './json-pieces.ts';
+import { type Binary, withValues } from './json-pieces.ts';
+import { type Contents, type Layout, ListReceiver } from './long-lists.ts';
 
 export interface WorkerTask {
   request: Omit<RenderRequest, 'data'>;
-  /** The data as JSON. */
+  layout: Layout;
+  /** The layout's contents as JSON. */
   pieces: Uint8Array[];
   binaries: Binary[];
 }
@@ -19,9 +21,13 @@ export type WorkerAnswer = { milliseconds: number } & (
 );
 
 const executor = new Executor(workerData as Limits);
+const lists = new ListReceiver();
 
-export default function runTask({ request, pieces, binaries }: WorkerTask): WorkerAnswer {
-  const data = withBinaries(parseJson(Buffer.concat(pieces).toString()), binaries);
+/** Undefined asks for the task again, with all of its data. */
+export default function runTask({ request, layout, pieces, binaries }: WorkerTask): WorkerAnswer | undefined {
+  if (!lists.follows(layout)) return undefined;
+  const contents = withValues(parseJson(Buffer.concat(pieces).toString()), binaries) as Contents;
+  const data = lists.join(contents, layout);
   const start = performance.now();
   try {
     return { output: executor.execute({ ...request, data }), milliseconds: performance.now() - start };

@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import { RenderError } from '../../../src/engine/render/contract.ts';
 import { jsonPieces } from '../../../src/engine/render/json-pieces.ts';
+import { ListReceiver, ListSender } from '../../../src/engine/render/long-lists.ts';
 import { MainThread } from '../../../src/engine/render/main-thread.ts';
 import { createRenderer } from '../../../src/engine/render/renderer.ts';
 import { parseJson } from '../../../src/kube/json.ts';
@@ -55,6 +56,17 @@ describe.each([
     const data = { store: Buffer.from([0xff, 0, 0xfe]), more: [1, { ['__proto__']: Uint8Array.of(0x80) }] };
     const source = 'a: {{ b64enc .store }}\nb: {{ len .store }}\nc: {{ index .more 1 "__proto__" | b64enc }}';
     expect((await render(source, { data, output: 'values' })).values).toEqual({ a: '/wD+', b: 3, c: 'gA==' });
+  });
+
+  it('follows a long list through changes, and is not swayed by what an earlier render did to it', async () => {
+    const source = '{{ range .p.items }}{{ $_ := set . "n" (add1 .n) }}{{ end }}\nall: {{ toJson .p.items }}';
+    let items = names(300).map((_, n) => ({ n }));
+    const original = items;
+    for (let round = 0; round < 12; round++) {
+      items = round === 11 ? original : [...items.slice(1), { n: 1000 + round }];
+      const { values } = await render(source, { data: { p: { items } }, output: 'values' });
+      expect(values.all).toEqual(items.map(({ n }) => ({ n: n + 1 })));
+    }
   });
 
   it('gives one mapping for values', async () => {
@@ -186,4 +198,16 @@ it('writes large data as small pieces of one JSON text', () => {
   const pieces = [...jsonPieces(data)];
   expect(Math.max(...pieces.map((piece) => piece.length))).toBeLessThan(200_000);
   expect(parseJson(pieces.join(''))).toEqual(data);
+});
+
+it('sends a worker only the items that it lacks, and a new worker asks for all', () => {
+  const [sender, receiver] = [new ListSender(), new ListReceiver()];
+  const items = names(1000).map((name) => ({ name }));
+  const first = sender.split({ items });
+  receiver.join(first.contents, first.layout);
+  const changed = items.with(7, { name: 'new' });
+  const { contents, layout } = sender.split({ items: changed });
+  expect(contents.added.map(([, item]) => item)).toEqual([{ name: 'new' }]);
+  expect([receiver.follows(layout), new ListReceiver().follows(layout)]).toEqual([true, false]);
+  expect(receiver.join(contents, layout)).toEqual({ items: changed });
 });

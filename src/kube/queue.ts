@@ -28,6 +28,16 @@ const FRESH_PER_LANE = 16;
 const AGED_TURN = 16;
 const AGED_MS = 3000;
 const FIRST_RETRY_MS = 100;
+/** When thousands of a lane's jobs fail, their retries spread over this long for each. */
+const RETRY_SPREAD_MS = 20;
+const SPREAD_FROM = 1000;
+const PROMPT_RETRIES = 2;
+
+/** A lane's jobs that wait to be retried, each with when it would be due if it were alone. */
+interface Backlog {
+  due: Map<Job, number>;
+  isSpread: boolean;
+}
 
 export class WorkQueue {
   readonly #options: QueueOptions;
@@ -38,6 +48,7 @@ export class WorkQueue {
   readonly #runningInLane = new Map<string, number>();
   readonly #timers = new Map<Job, { timer: NodeJS.Timeout; due: number }>();
   readonly #failures = new WeakMap<Job, number>();
+  readonly #backlogs = new Map<string, Backlog>();
   #starts = 0;
   #pumpDue = false;
   #onDrained: (() => void) | undefined;
@@ -71,11 +82,21 @@ export class WorkQueue {
     const failures = this.#failures.get(job) ?? 0;
     this.#failures.set(job, failures + 1);
     const jitter = 0.8 + Math.random() * 0.2;
-    this.addAfter(job, priority, Math.min(FIRST_RETRY_MS * 2 ** failures, longestMs) * jitter);
+    const delayMs = Math.min(FIRST_RETRY_MS * 2 ** failures, longestMs) * jitter;
+    const backlog = this.#backlogs.get(job.lane) ?? { due: new Map<Job, number>(), isSpread: false };
+    this.#backlogs.set(job.lane, backlog);
+    backlog.due.set(job, performance.now() + delayMs);
+    const crowd = failures < PROMPT_RETRIES ? 0 : Math.max(backlog.due.size - SPREAD_FROM, 0);
+    backlog.isSpread ||= crowd > 0;
+    this.addAfter(job, priority, delayMs + crowd * RETRY_SPREAD_MS * Math.random());
   }
 
+  /** What mended one job has often mended its whole lane, so a recovery ends the spreading. */
   succeeded(job: Job): void {
-    this.#failures.delete(job);
+    const backlog = this.#failures.delete(job) ? this.#backlogs.get(job.lane) : undefined;
+    if (!backlog?.isSpread) return;
+    backlog.isSpread = false;
+    for (const [other, due] of backlog.due) this.addAfter(other, 'retry', Math.max(due - performance.now(), 0));
   }
 
   depth(): Record<Priority, number> {
@@ -158,6 +179,8 @@ export class WorkQueue {
     const { level, since } = this.#waiting.get(job)!;
     this.#dequeue(job, level);
     this.#clearTimer(job);
+    const backlog = this.#backlogs.get(job.lane);
+    if (backlog?.due.delete(job) && backlog.due.size === 0) this.#backlogs.delete(job.lane);
     this.#options.onWaited?.(PRIORITIES[level]!, (performance.now() - since) / 1000);
     this.#running.set(job, undefined);
     this.#countInLane(job.lane, 1);

@@ -71,6 +71,21 @@ test('backs off by doubling up to a cap, and starts over after a success', () =>
   expect(addAfter.mock.calls.map(([, , delay]) => delay)).toEqual([100, 200, 400, 500, 100]);
 });
 
+test('spreads the retries of thousands of failing jobs, until one of them recovers', () => {
+  const { queue, job } = setUp();
+  const delays = new Map();
+  vi.spyOn(queue, 'addAfter').mockImplementation((each, _priority, delay) => delays.set(each, delay));
+  const jobs = Array.from({ length: 5000 }, (_, index) => job(`${index}`));
+  const longest = () => Math.max(...delays.values());
+  for (let round = 0; round < 3; round++) {
+    expect(longest()).toBeLessThanOrEqual(500);
+    for (const each of jobs) queue.retry(each, 500);
+  }
+  expect(longest()).toBeGreaterThan(60_000);
+  queue.succeeded(jobs[0]);
+  expect(longest()).toBeLessThanOrEqual(500);
+});
+
 test('stop drops what waits and outwaits what runs', async () => {
   const { queue, job, ran } = setUp();
   queue.add(

@@ -117,8 +117,10 @@ export class Service {
       await ended;
     } finally {
       this.#engine = undefined;
-      await engine.stop();
+      const stopped = engine.stop();
+      // A pass that waits for Helm would hold up the handover for as long as Helm may run.
       charts.close();
+      await stopped;
       await renderer.close();
     }
   }

@@ -39,6 +39,8 @@ export async function writeStatus(runtime: Runtime, owner: Owner): Promise<void>
   try {
     if (!owner.controller.desired && owner.active) await saveRecord(runtime, owner);
     const status = await statusOf(runtime, owner, reads);
+    // Stopping cancels what it waited for, which says nothing of the owner.
+    if (owner.gone) return;
     if (status && !isDeepStrictEqual(status, owner.current.status)) await save(runtime, owner, status);
     owner.statusStandsUntil = performance.now() + ((status && owner.controller.statusStandsFor?.(status)) ?? 0);
     const recheckMs = status && owner.controller.recheckAfter?.(status);

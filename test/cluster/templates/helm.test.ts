@@ -1,6 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { registryProgram, startChartRepository, startRegistry } from '../../support/chart-servers.ts';
-import { eventually, NAMESPACE, useTenon } from '../../support/cluster.ts';
+import { eventually, NAMESPACE, RELEASE, useTenon } from '../../support/cluster.ts';
 
 const apiVersion = 'templates.v2.stakater.com/v2alpha1';
 const login = { username: 'robot', password: 'repository-password' };
@@ -222,4 +224,19 @@ test("a tenant's Template reaches only a repository that an administrator lists"
 
   await cluster.upgrade({ templates: { helmRepositories: [other.url] } });
   await ready('team/own');
+});
+
+test('a stop does not wait for a silent repository, and does not blame it', async () => {
+  const silent = createServer((socket) => socket.on('error', () => {}).resume());
+  onTestFinished(() => silent.close());
+  await once(silent.listen(0, '127.0.0.1'), 'listening');
+  const pulling = once(silent, 'connection');
+  const chart = { ...plainChart, url: `http://127.0.0.1:${silent.address().port}` };
+  await cluster.apply([template('silent', chart), instance('silent')]);
+  await pulling;
+
+  expect(await cluster.operator.stop()).toBe(0);
+  expect((await cluster.get('Lease', `${NAMESPACE}/${RELEASE}`)).spec.holderIdentity).toBeFalsy();
+  const owners = [cluster.get('Template', `${NAMESPACE}/silent`), cluster.get('TemplateInstance', 'team/silent')];
+  expect(JSON.stringify(await Promise.all(owners))).not.toContain('cancelled');
 });

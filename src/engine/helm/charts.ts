@@ -14,9 +14,10 @@ export type { Capabilities };
 const DEFAULT_LIMITS = {
   /** For each run of Helm. */
   timeoutMs: 60_000,
-  maxMemoryBytes: 640 * MEBIBYTE,
   maxOutputBytes: 32 * MEBIBYTE,
   maxArchiveBytes: 16 * MEBIBYTE,
+  /** For all runs together. */
+  maxMemoryBytes: 640 * MEBIBYTE,
   /** Trusted pulls at once, and trusted renders at once. */
   concurrency: 2,
   /** For archives, and again for rendered text. */

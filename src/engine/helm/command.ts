@@ -30,7 +30,8 @@ export interface HelmSession {
 /** Runs the helm binary with no kubeconfig, no plugins, and no state that outlasts one session. */
 export class Helm {
   readonly #settings: HelmSettings;
-  readonly #running = new Set<ChildProcess>();
+  /** With the resident bytes of each. */
+  readonly #running = new Map<ChildProcess, number>();
   #closed = false;
 
   constructor(settings: HelmSettings) {
@@ -56,7 +57,14 @@ export class Helm {
   /** Ends what is running, and refuses what has not started. */
   close(): void {
     this.#closed = true;
-    for (const child of this.#running) child.kill('SIGKILL');
+    for (const child of this.#running.keys()) child.kill('SIGKILL');
+  }
+
+  /** All runs share the limit, as they share the pod's, and the largest gives way. */
+  #mustGiveWay(child: ChildProcess, bytes: number): boolean {
+    if (!this.#running.has(child)) return false;
+    const sizes = [...this.#running.set(child, bytes).values()];
+    return bytes === Math.max(...sizes) && sizes.reduce((sum, size) => sum + size) > this.#settings.maxMemoryBytes;
   }
 
   #run(
@@ -98,12 +106,14 @@ export class Helm {
         // `repo update` gives its reason on standard output.
         else reject(new HelmFailure(summarise(phase === 'pull' ? stdout + stderr : stderr, directory)));
       });
-      this.#running.add(child);
+      this.#running.set(child, 0);
       // A runaway chart is ended here, before it gets the whole pod killed. Go's way of mapping memory evades ulimit.
       const memoryCheck = setInterval(() => {
         void residentBytes(child).then((bytes) => {
-          if (bytes <= maxMemoryBytes) return;
-          stopped(`needed more than ${maxMemoryBytes / MEBIBYTE} MiB of memory`);
+          if (!this.#mustGiveWay(child, bytes)) return;
+          const company = bytes > maxMemoryBytes ? '' : ', together with the smaller runs beside it';
+          stopped(`needed more than ${maxMemoryBytes / MEBIBYTE} MiB of memory${company}`);
+          this.#running.delete(child);
           child.kill('SIGKILL');
         });
       }, MEMORY_CHECK_INTERVAL_MS);

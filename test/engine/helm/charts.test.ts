@@ -276,4 +276,14 @@ describe('limits', () => {
     const values = { code: '{{ repeat 1000000000 "x" | len }}' };
     await expect(renderer({ maxMemoryBytes: 128 << 20 })({ values })).rejects.toThrow('more than 128 MiB of memory');
   });
+
+  test.runIf(process.platform === 'linux')('count the memory of charts that run at once together', async () => {
+    // Each holds 100 MB, well under the limit, and then spins.
+    const code = '{{ $a := repeat 100000000 "x" }}{{ range 100000000000 }}{{ end }}{{ len $a }}';
+    const render = renderer({ maxMemoryBytes: 200 << 20, timeoutMs: 20_000 });
+    const failures = ['a', 'b'].map((releaseName) => failureOf(render({ releaseName, values: { code } })));
+    expect((await Promise.race(failures)).message).toContain('200 MiB of memory, together with');
+    render.close();
+    expect((await Promise.all(failures)).map(({ message }) => message)).toContain('helm template was cancelled');
+  });
 });

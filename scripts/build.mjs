@@ -33,7 +33,7 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 await Promise.all([
   build({
     ...common,
-    entryPoints: entryPoints.filter((file) => existsSync(file)),
+    entryPoints,
     outdir: 'dist',
     outbase: 'src',
     chunkNames: 'chunks/[name]-[hash]',

@@ -7,7 +7,7 @@ import { writerOf } from '../engine/offline/apply.ts';
 import type { Settled } from '../engine/offline/settle.ts';
 import { accountOf, serviceAccountUser } from '../engine/settings.ts';
 import { TemplateError } from '../gotemplate/index.ts';
-import { describeRef, isRecord, refOf, type Kind, type KubeObject } from '../kube/objects.ts';
+import { describeRef, isRecord, type Kind, type KubeObject, NAMESPACE, refOf } from '../kube/objects.ts';
 import { RBAC_GROUP } from '../kube/rbac.ts';
 import type { Input } from './locate.ts';
 import { isComputed, outlineOf } from './outline.ts';
@@ -107,9 +107,7 @@ function sourcesOf(spec: TemplateInstance['spec'] | undefined): Found[] {
     if (secretKeyRef) return read({ apiVersion: 'v1', kind: 'Secret' }, secretKeyRef.name);
     if (configMapKeyRef) return read({ apiVersion: 'v1', kind: 'ConfigMap' }, configMapKeyRef.name);
     if (!objectFieldRef) return [];
-    const namespaces = objectFieldRef.namespaceSelector
-      ? [read({ apiVersion: 'v1', kind: 'Namespace' }, undefined)]
-      : [];
+    const namespaces = objectFieldRef.namespaceSelector ? [read(NAMESPACE, undefined)] : [];
     return [read(objectFieldRef, objectFieldRef.name), ...namespaces];
   });
 }

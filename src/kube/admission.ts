@@ -5,7 +5,6 @@ export interface AdmissionRequest {
   uid: string;
   operation: 'CREATE' | 'UPDATE' | 'DELETE' | 'CONNECT';
   resource: { group: string; version: string; resource: string };
-  subResource?: string;
   /** Absent when a collection is deleted: read the object's own. */
   name?: string;
   namespace?: string;

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallOptions, Client } from './client.ts';
 import { isStatus, toError } from './errors.ts';
-import type { KubeObject, Resource } from './objects.ts';
+import { type KubeObject, resourceOf } from './objects.ts';
+import { pause } from './pause.ts';
 
 export interface LeaderElectionOptions {
   namespace: string;
@@ -27,13 +27,7 @@ interface LeaseSpec {
 
 type Lease = KubeObject & { spec?: LeaseSpec };
 
-export const LEASES: Resource = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  group: 'coordination.k8s.io',
-  plural: 'leases',
-  namespaced: true,
-};
+export const LEASES = resourceOf({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' });
 const LEASE_SECONDS = 15;
 /** At 15 s: the leader renews every 2 s and gives up after 10; a standby looks every 0.75 s. */
 const FRACTIONS = { renewEvery: 2 / 15, renewDeadline: 2 / 3, lookEvery: 1 / 20, requestTimeout: 1 / 4 };
@@ -103,7 +97,7 @@ export class LeaderElection {
       if (claimedAt !== undefined && !signal.aborted) this.#lead(claimedAt);
       attempted();
       const pauseMs = this.#milliseconds(claimedAt === undefined ? 'lookEvery' : 'renewEvery');
-      await sleep(pauseMs, undefined, { signal }).catch(() => {});
+      await pause(pauseMs, signal);
     }
   }
 

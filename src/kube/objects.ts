@@ -75,8 +75,16 @@ export interface LabelSelector {
   matchExpressions?: { key: string; operator: string; values?: string[] }[];
 }
 
+export const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
+export const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
+/** A kind whose plural is its name with an s, for code that needs no discovery to know that. */
+export function resourceOf({ apiVersion, kind }: Kind, { namespaced = true } = {}): Resource {
+  return { apiVersion, kind, group: groupOf(apiVersion), plural: `${kind.toLowerCase()}s`, namespaced };
 }
 
 export function refOf({ apiVersion, kind, metadata: { name, namespace } }: KubeObject): ObjectRef {

@@ -39,14 +39,6 @@ export function addQuantities(left: Quantity, right: Quantity): Quantity {
   return { nanos: left.nanos + right.nanos, format: left.nanos === 0n ? right.format : left.format };
 }
 
-export function subtractQuantities(left: Quantity, right: Quantity): Quantity {
-  return addQuantities(left, { nanos: -right.nanos, format: right.format });
-}
-
-export function compareQuantities(left: Quantity, right: Quantity): -1 | 0 | 1 {
-  return left.nanos < right.nanos ? -1 : left.nanos > right.nanos ? 1 : 0;
-}
-
 /** The canonical form: a whole number, with the largest suffix that loses nothing. */
 export function formatQuantity({ nanos, format }: Quantity): string {
   if (nanos === 0n) return '0';

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outgoing } from './channel.ts';
 import type { Credentials } from './credentials.ts';
 import { ApiError, errorFromResponse, toError, type RequestInfo } from './errors.ts';
 import { exchange, isSuccess, type Answer, type ExchangeOptions, type NoAnswer } from './exchange.ts';
 import type { Identity } from './identity.ts';
+import { pause } from './pause.ts';
 import { Pool } from './pool.ts';
 import { Throttle } from './throttle.ts';
 
@@ -73,7 +73,7 @@ export class Transport {
       const delayMs = attempt < MAX_ATTEMPTS ? retryDelayMs(call, outcome, attempt) : undefined;
       if (delayMs === undefined) throw this.#errorOf(call, outcome);
       // Closing cuts the wait short, and the next attempt reports it.
-      await sleep(delayMs, undefined, { signal: this.#closing.signal }).catch(() => {});
+      await pause(delayMs, this.#closing.signal);
     }
   }
 

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ListOptions, WatchEvent } from './client.ts';
 import { isStatus, toError } from './errors.ts';
 import type { KubeObject, Resource } from './objects.ts';
+import { pause } from './pause.ts';
 import { compileSelector, parseSelector } from './selectors.ts';
 import { cacheKey, WatchStore, type ChangeHandler } from './watch-store.ts';
 
@@ -255,6 +255,6 @@ export class WatchCache<Value = KubeObject> {
 
   /** A little short at random, so that caches that began together drift apart. */
   async #pause(milliseconds: number): Promise<void> {
-    await sleep(milliseconds * (1 - Math.random() / 5), undefined, { signal: this.#interrupt.signal }).catch(() => {});
+    await pause(milliseconds * (1 - Math.random() / 5), this.#interrupt.signal);
   }
 }

@@ -1,5 +1,5 @@
 import type { Client, Target } from '../kube/client.ts';
-import { groupOf, type KubeObject, type Resource } from '../kube/objects.ts';
+import { type KubeObject, type Resource, resourceOf } from '../kube/objects.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 
 /** The name and namespace of the Helm release, after which the operator's own objects are named. */
@@ -8,16 +8,11 @@ export interface Release {
   release: string;
 }
 
-function builtIn(apiVersion: string, kind: string, namespaced = true): Resource {
-  return { apiVersion, kind, group: groupOf(apiVersion), plural: `${kind.toLowerCase()}s`, namespaced };
-}
-
-export const CONFIG_MAPS = builtIn('v1', 'ConfigMap');
-export const SECRETS = builtIn('v1', 'Secret');
-export const WEBHOOK_CONFIGURATIONS = builtIn(
-  'admissionregistration.k8s.io/v1',
-  'ValidatingWebhookConfiguration',
-  false,
+export const CONFIG_MAPS = resourceOf({ apiVersion: 'v1', kind: 'ConfigMap' });
+export const SECRETS = resourceOf({ apiVersion: 'v1', kind: 'Secret' });
+export const WEBHOOK_CONFIGURATIONS = resourceOf(
+  { apiVersion: 'admissionregistration.k8s.io/v1', kind: 'ValidatingWebhookConfiguration' },
+  { namespaced: false },
 );
 
 export const OPERATOR_MANAGER = 'tenon-operator';

@@ -3,7 +3,8 @@ import type { Settings } from '../engine/settings.ts';
 import { readJsonAnnotation } from '../engine/marks.ts';
 import type { Client } from '../kube/client.ts';
 import { isStatus } from '../kube/errors.ts';
-import { groupOf, type KubeObject, type Resource } from '../kube/objects.ts';
+import { LEASES } from '../kube/lease.ts';
+import { type KubeObject, resourceOf } from '../kube/objects.ts';
 import type { ResourceList } from '../kube/quota-schemas.ts';
 
 /** Usage that a namespace has been promised, and that its ResourceQuota may not show yet. */
@@ -23,14 +24,7 @@ export interface Ledger {
   save(reservations: Map<string, Reservation>): Promise<boolean>;
 }
 
-const LEASES: Resource = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  group: 'coordination.k8s.io',
-  plural: 'leases',
-  namespaced: true,
-};
-const TENANTS: Resource = { ...TENANT, group: groupOf(TENANT.apiVersion), plural: 'tenants', namespaced: false };
+const TENANTS = resourceOf(TENANT, { namespaced: false });
 const ANNOTATION = 'tenon.dev/reservations';
 export const URGENT = { urgent: true };
 

@@ -2,12 +2,12 @@ import { RESOURCE_QUOTA, RESOURCE_QUOTA_NAME, SHARED_QUOTA_LABEL } from '../apis
 import type { ResourceQuota } from '../apis/tenants/quota-controller.ts';
 import type { Client, ObjectList } from '../kube/client.ts';
 import { isStatus } from '../kube/errors.ts';
-import type { Resource } from '../kube/objects.ts';
+import { resourceOf } from '../kube/objects.ts';
 import type { ResourceList } from '../kube/quota-schemas.ts';
 import { amountOf } from './quota-amounts.ts';
 import { URGENT } from './quota-ledger.ts';
 
-const RESOURCE_QUOTAS: Resource = { ...RESOURCE_QUOTA, group: '', plural: 'resourcequotas', namespaced: true };
+const RESOURCE_QUOTAS = resourceOf(RESOURCE_QUOTA);
 /** A current list can wait 100 ms for the API server's cache, so a few objects are read sooner one by one. */
 const MOST_SINGLE_READS = 16;
 

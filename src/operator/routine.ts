@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from '../kube/pause.ts';
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 3000;
@@ -33,9 +33,4 @@ export class Routine {
     this.#stopped = true;
     this.wake();
   }
-}
-
-/** Ends early, without an error, when the signal fires. */
-export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  return sleep(milliseconds, undefined, { signal }).catch(() => {});
 }

@@ -9,10 +9,11 @@ import { createRenderer } from '../engine/render/renderer.ts';
 import type { Settings } from '../engine/settings.ts';
 import type { Client } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
+import { pause } from '../kube/pause.ts';
 import type { AdmissionRoutes } from './admission.ts';
 import type { Metrics } from './metrics.ts';
 import { routesFor, warmRoutes } from './routes.ts';
-import { pause, Routine } from './routine.ts';
+import { Routine } from './routine.ts';
 import { ensureTenantConfig } from './tenant-config.ts';
 import type { Enforcement } from './webhooks/webhooks.ts';
 

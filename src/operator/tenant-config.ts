@@ -2,14 +2,9 @@ import { CONFIG, CONFIG_NAME } from '../apis/tenants/names.ts';
 import { accountOf, type Settings } from '../engine/settings.ts';
 import type { Client } from '../kube/client.ts';
 import { isStatus } from '../kube/errors.ts';
-import { groupOf, type Resource } from '../kube/objects.ts';
+import { resourceOf } from '../kube/objects.ts';
 
-const CONFIGS: Resource = {
-  ...CONFIG,
-  group: groupOf(CONFIG.apiVersion),
-  plural: 'integrationconfigs',
-  namespaced: true,
-};
+const CONFIGS = resourceOf(CONFIG);
 
 /** Helm cannot install an object together with its CRD, so the operator makes this one if it is missing. */
 export async function ensureTenantConfig(operator: Client, settings: Settings): Promise<void> {

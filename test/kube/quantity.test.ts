@@ -1,11 +1,5 @@
 import { expect, it } from 'vitest';
-import {
-  addQuantities,
-  compareQuantities,
-  formatQuantity,
-  parseQuantity,
-  subtractQuantities,
-} from '../../src/kube/quantity.ts';
+import { addQuantities, formatQuantity, parseQuantity } from '../../src/kube/quantity.ts';
 
 it.each([
   ['0Gi', '0'],
@@ -31,14 +25,12 @@ it.each(['', '1K', '1 Gi', '1GB', '1e', '1.2.3', 'Gi', '1e999999999'])('refuses 
 });
 
 it.each([
-  ['0.1', '0.2', '300m', '-100m', -1],
-  ['1Gi', '512Mi', '1536Mi', '512Mi', 1],
-  ['0', '1Gi', '1Gi', '-1Gi', -1],
-  ['1k', '1000000m', '2k', '0', 0],
-  ['9007199254740993', '1', '9007199254740994', '9007199254740992', 1],
-])('does exact arithmetic on %s and %s', (leftText, rightText, sum, difference, order) => {
+  ['0.1', '0.2', '300m'],
+  ['1Gi', '512Mi', '1536Mi'],
+  ['0', '1Gi', '1Gi'],
+  ['1k', '1000000m', '2k'],
+  ['9007199254740993', '1', '9007199254740994'],
+])('adds %s and %s exactly', (leftText, rightText, sum) => {
   const [left, right] = [parseQuantity(leftText), parseQuantity(rightText)];
   expect(formatQuantity(addQuantities(left, right))).toBe(sum);
-  expect(formatQuantity(subtractQuantities(left, right))).toBe(difference);
-  expect(compareQuantities(left, right)).toBe(order);
 });

@@ -1,6 +1,6 @@
 // The harness of the cluster tests. One control plane serves a whole file:
 //
-//   const cluster = useTenon({ grants: { 'template-operator-v2': ['configmaps'] } });   // or useCluster()
+//   const cluster = useTenon({ grants: { 'template-operator-v2': ['configmaps'] } });
 //   test('…', async () => {
 //     await cluster.apply(yamlText);
 //     await cluster.waitForCondition('TemplateInstance', 'team-a/web');
@@ -126,10 +126,10 @@ export async function startTenon({
   }
 }
 
-/** `startCluster` for the length of a file or a `describe`. The result is filled in before the first test. */
-export const useCluster = (options) => use(() => startCluster(options));
-
-/** The same for `startTenon`. A failed test prints the end of the operator's log. */
+/**
+ * `startTenon` for the length of a file or a `describe`, filled in before the first test.
+ * A failed test prints the end of the operator's log.
+ */
 export const useTenon = (options) => use(() => startTenon(options));
 
 function use(start) {

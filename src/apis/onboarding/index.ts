@@ -3,7 +3,7 @@ import { condition, firstFew } from '../../engine/conditions.ts';
 import { Failure } from '../../engine/failure.ts';
 import type { Index } from '../../engine/reader.ts';
 import type { Settings } from '../../engine/settings.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { type KubeObject, NAMESPACE_NAME } from '../../kube/objects.ts';
 import { clustersIn } from './clusters.ts';
 import { grantIn, limitsIn, podSecurityFor } from './grant.ts';
 import type { OpenBaoTenant } from './schema.ts';
@@ -15,7 +15,6 @@ interface Facts {
 }
 
 const KIND = { apiVersion: 'openbao.org/v1alpha1', kind: 'OpenBaoTenant' };
-const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const LABELS = {
   'app.kubernetes.io/name': 'openbao-operator',
   'app.kubernetes.io/component': 'provisioner',

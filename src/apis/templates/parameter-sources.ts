@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { Failure, messageOf, Reason } from '../../engine/failure.ts';
 import type { Reader } from '../../engine/reader.ts';
 import { compileJsonPath } from '../../kube/jsonpath.ts';
-import { describeRef, type KubeObject, type LabelSelector } from '../../kube/objects.ts';
+import { describeRef, type KubeObject, type LabelSelector, NAMESPACE } from '../../kube/objects.ts';
 import type { TemplateInstance } from './schema.ts';
 
 export type GivenParameter = NonNullable<TemplateInstance['spec']['parameters']>[number];
@@ -95,7 +95,7 @@ async function listItems(ref: FieldRef, reader: Reader, matched: Set<string>): P
 }
 
 async function namespacesMatching(selector: LabelSelector, reader: Reader): Promise<string[]> {
-  const namespaces = await reader.list({ apiVersion: 'v1', kind: 'Namespace' }, { selector, wake: 'spec' });
+  const namespaces = await reader.list(NAMESPACE, { selector, wake: 'spec' });
   const names = namespaces.flatMap(({ metadata }) => (metadata.deletionTimestamp ? [] : metadata.name));
   if (names.length === 0) throw new Failure(Absence.Namespaces, 'namespaceSelector matches no namespace');
   return names;

@@ -12,14 +12,12 @@ import {
 import type { GetOptions, Reader } from '../../engine/reader.ts';
 import { isTrusted, serviceAccountUser, type Settings } from '../../engine/settings.ts';
 import type { AdmissionRequest, AdmissionRoute } from '../../kube/admission.ts';
-import type { KubeObject, ObjectRef } from '../../kube/objects.ts';
+import { type KubeObject, NAMESPACE, type ObjectRef } from '../../kube/objects.ts';
 import { Annotation, INSTANCE, TEMPLATE } from './names.ts';
 import type { Template, TemplateInstance } from './schema.ts';
 
 export const STRICT_WEBHOOK = 'sync-enforcement.templates.v2.stakater.com';
 export const STRICT_PATH = '/validate-rendered-resource';
-
-const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
 
 const SERVER_FIELDS = ['resourceVersion', 'managedFields', 'generation', 'uid', 'creationTimestamp'];
 const unenforced = compileIgnored(['status', ...SERVER_FIELDS.map((field) => `metadata.${field}`)]);

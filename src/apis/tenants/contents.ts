@@ -1,11 +1,11 @@
 import type { Settings } from '../../engine/settings.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { type KubeObject, NAMESPACE } from '../../kube/objects.ts';
 import { binding } from '../../kube/rbac.ts';
 import { ROLES, type Config } from './config.ts';
 import { membersOf } from './members.ts';
 import type { Member } from './membership.ts';
 import { metadataOf } from './metadata.ts';
-import { BINDING_PREFIX, LISTED_ANNOTATION, NAMESPACE, RESOURCE_QUOTA, RESOURCE_QUOTA_NAME } from './names.ts';
+import { BINDING_PREFIX, LISTED_ANNOTATION, RESOURCE_QUOTA, RESOURCE_QUOTA_NAME } from './names.ts';
 import { RULES_LABEL, SANDBOX_ANNOTATION, SHARED_QUOTA_LABEL, TENANT_LABEL } from './names.ts';
 import type { Quota, Tenant } from './schema.ts';
 

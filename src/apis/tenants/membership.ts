@@ -1,9 +1,9 @@
 import { digest } from '../../engine/digest.ts';
 import type { Index, Reader } from '../../engine/reader.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { type KubeObject, NAMESPACE, NAMESPACE_NAME } from '../../kube/objects.ts';
 import type { Config } from './config.ts';
 import { sandboxUsers, slugOf } from './members.ts';
-import { NAMESPACE, SANDBOX_ANNOTATION, TENANT, TENANT_LABEL, tenantOf, unique } from './names.ts';
+import { SANDBOX_ANNOTATION, TENANT, TENANT_LABEL, tenantOf, unique } from './names.ts';
 import type { Tenant } from './schema.ts';
 
 /** One of a tenant's namespaces. */
@@ -27,7 +27,6 @@ export interface Membership {
 }
 
 const LONGEST_NAME = 63;
-const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const SANDBOX_SUFFIX = '-sandbox';
 const HASH_LENGTH = 6;
 
@@ -97,7 +96,7 @@ export async function resolveMembership(tenant: Tenant, reader: Reader, config: 
 }
 
 function objectionToName(name: string, config: Config): Problem | undefined {
-  if (name.length > LONGEST_NAME || !NAMESPACE_NAME.test(name)) {
+  if (!NAMESPACE_NAME.test(name)) {
     return {
       reason: 'InvalidNamespace',
       message: `must be at most ${LONGEST_NAME} lower-case letters, digits and dashes`,

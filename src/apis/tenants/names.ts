@@ -5,7 +5,6 @@ const GROUP = 'tenantoperator.stakater.com';
 export const TENANT = { apiVersion: `${GROUP}/v1beta3`, kind: 'Tenant' };
 export const QUOTA = { apiVersion: `${GROUP}/v1beta1`, kind: 'Quota' };
 export const CONFIG = { apiVersion: `${GROUP}/v1beta1`, kind: 'IntegrationConfig' };
-export const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
 export const RESOURCE_QUOTA = { apiVersion: 'v1', kind: 'ResourceQuota' };
 
 export const CONFIG_NAME = 'tenant-operator-config';

@@ -1,7 +1,7 @@
 import type { Context, Controller, Desired } from '../../engine/api.ts';
 import { firstFew } from '../../engine/conditions.ts';
 import { Failure } from '../../engine/failure.ts';
-import { refOf, type KubeObject, type ObjectRef } from '../../kube/objects.ts';
+import { type KubeObject, NAMESPACE, type ObjectRef, refOf } from '../../kube/objects.ts';
 import { isLabelValue } from '../../kube/selectors.ts';
 import { classAccess } from './classes.ts';
 import { readConfig } from './config.ts';
@@ -9,7 +9,7 @@ import { contentsOf, restraintsIn } from './contents.ts';
 import { factsOf } from './facts.ts';
 import { membersOf } from './members.ts';
 import { namespacesOf, objectionToTaking, resolveMembership } from './membership.ts';
-import { HELD_LABEL, LISTED_ANNOTATION, NAMESPACE, QUOTA, RULES_LABEL, TENANT, TENANT_LABEL } from './names.ts';
+import { HELD_LABEL, LISTED_ANNOTATION, QUOTA, RULES_LABEL, TENANT, TENANT_LABEL } from './names.ts';
 import { RULE_ANNOTATIONS, ruleAnnotations } from './rules.ts';
 import type { Quota, Tenant } from './schema.ts';
 import { tenantStatus, type Provisioned } from './tenant-status.ts';

@@ -1,10 +1,10 @@
-import { refOf } from '../../kube/objects.ts';
+import { refOf, resourceOf } from '../../kube/objects.ts';
 import { shorten, timestamp } from '../conditions.ts';
 import { messageOf } from '../failure.ts';
 import type { Runtime } from './runtime.ts';
 import type { Owner } from './state.ts';
 
-const EVENTS = { apiVersion: 'v1', kind: 'Event', group: '', plural: 'events', namespaced: true };
+const EVENTS = resourceOf({ apiVersion: 'v1', kind: 'Event' });
 const LONGEST_MESSAGE = 1024;
 
 /** Best effort: an Event that cannot be written is logged, and fails nothing. */

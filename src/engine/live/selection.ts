@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../kube/objects.ts';
+import { type KubeObject, NAMESPACE } from '../../kube/objects.ts';
 import { explainRead } from '../explain.ts';
 import { accountOf } from '../settings.ts';
 import { openRecordedShelves } from './owner-record.ts';
@@ -8,7 +8,6 @@ import type { Owner, Unit } from './state.ts';
 import { takeOver } from './takeover.ts';
 import { retire } from './unit-pass.ts';
 
-const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
 const FEW_UNITS = 8;
 
 /** Gives an owner one unit for each namespace that it selects, and wakes them all. */

@@ -1,5 +1,5 @@
 // Makes in memory the writes that the operator would make for one unit.
-import { describeRef, identityOf, refOf, type FieldSet, type KubeObject } from '../../kube/objects.ts';
+import { describeRef, type FieldSet, identityOf, type KubeObject, NAMESPACE, refOf } from '../../kube/objects.ts';
 import { combine, Failure, Reason } from '../failure.ts';
 import type { Held } from '../held.ts';
 import type { Marks } from '../marks.ts';
@@ -8,7 +8,7 @@ import { accountOf } from '../settings.ts';
 import { prerequisitesOf, type Wanted } from '../wanted.ts';
 import { formatPath, type Flaw } from './conform.ts';
 import { metadataBefore, objectBefore } from './holdings.ts';
-import { follow, NAMESPACE, reconsider } from './owners.ts';
+import { follow, reconsider } from './owners.ts';
 import { merge, validate, withoutFields } from './server.ts';
 import type { Placement, Run, Unit } from './state.ts';
 import type { Access } from './world.ts';

@@ -1,13 +1,12 @@
 // Asks the API server what it would make of each write. Only it knows defaults, immutable fields and admission.
 import type { Client } from '../../kube/client.ts';
 import { ApiError, isStatus } from '../../kube/errors.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { type KubeObject, NAMESPACE } from '../../kube/objects.ts';
 import { explainWrite, immutableFields } from '../explain.ts';
 import { type Failure, Reason } from '../failure.ts';
 import { FIELD_MANAGER, says } from '../marks.ts';
 import { toSend } from './apply.ts';
 import type { LiveCluster } from './live-cluster.ts';
-import { NAMESPACE } from './owners.ts';
 import type { Placement } from './state.ts';
 
 /** Empty where the server cannot tell yet, as for an object in a namespace that is still to be made. */

@@ -1,9 +1,7 @@
-import { identityOf, refOf, type KubeObject, type Resource } from '../../kube/objects.ts';
+import { identityOf, type KubeObject, NAMESPACE, refOf, type Resource } from '../../kube/objects.ts';
 import { explainRead } from '../explain.ts';
 import { ownerKeyOf, says } from '../marks.ts';
 import type { Owner, Run, Unit } from './state.ts';
-
-export const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace' };
 
 export const isActive = ({ object, gone }: Owner): boolean =>
   !gone && !object.metadata.deletionTimestamp && !says(object, 'suspend');

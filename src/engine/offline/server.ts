@@ -1,14 +1,13 @@
 // What the API server does to an object on its way in.
 import { isDeepStrictEqual } from 'node:util';
 import { memoize } from '../../gotemplate/memoize.ts';
-import { isRecord, type FieldSet, type KubeObject, type ObjectMeta } from '../../kube/objects.ts';
+import { type FieldSet, isRecord, type KubeObject, NAMESPACE_NAME, type ObjectMeta } from '../../kube/objects.ts';
 import { isLabelKey, isLabelValue } from '../../kube/selectors.ts';
 import { isNamespaceKind } from '../authority.ts';
 import { conform, type Flaw, type Schema } from './conform.ts';
 
 /** No API server gives out such a UID, so whatever holds one is known to be made up. */
 const INVENTED_UID = '00000000-0000-0000-0000-';
-const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const DNS_NAME = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 const NAMED_BY_DNS = new Set(['ConfigMap', 'Secret', 'ServiceAccount', 'ResourceQuota', 'LimitRange']);
 const TEXT_MAP: Schema = { type: 'object', additionalProperties: { type: 'string' } };
@@ -42,10 +41,10 @@ export function checkMetadata({ metadata }: KubeObject, flaws: Flaw[]): void {
 export function validate(object: KubeObject, schema: Schema | undefined, flaws: Flaw[]): KubeObject {
   const { apiVersion, kind, metadata } = object;
   const isCore = apiVersion === 'v1';
-  const pattern = isNamespaceKind(object) ? DNS_LABEL : (schema || (isCore && NAMED_BY_DNS.has(kind))) && DNS_NAME;
+  const pattern = isNamespaceKind(object) ? NAMESPACE_NAME : (schema || (isCore && NAMED_BY_DNS.has(kind))) && DNS_NAME;
   if (pattern && !pattern.test(metadata.name)) {
     const rule =
-      pattern === DNS_LABEL
+      pattern === NAMESPACE_NAME
         ? '63 lower-case letters, digits and dashes'
         : '253 lower-case letters, digits, dashes and dots';
     flaws.push({ path: ['metadata', 'name'], problem: `must be at most ${rule}` });

@@ -51,7 +51,6 @@ export const BOOL: GoType<boolean> = { name: 'bool', kind: 'bool' };
 export const STRING: GoType<string> = { name: 'string', kind: 'string' };
 /** An argument past 2^53 arrives rounded. */
 export const INT: GoType<number> = { name: 'int', kind: 'int' };
-export const INT32: GoType<bigint> = { name: 'int32', kind: 'int32' };
 export const INT64: GoType<bigint> = { name: 'int64', kind: 'int64' };
 export const UINT: GoType<bigint> = { name: 'uint', kind: 'uint' };
 export const UINT8: GoType<bigint> = { name: 'uint8', kind: 'uint8' };

@@ -33,11 +33,11 @@ export class InputError extends Error {
 
 const LONGEST_EXCERPT = 160;
 
-export function formatPlace({ file, line, column }: Place): string {
+function formatPlace({ file, line, column }: Place): string {
   return [file, line, line && column].filter(Boolean).join(':');
 }
 
-export function formatProblem(problem: Problem, paint: Paint): string {
+function formatProblem(problem: Problem, paint: Paint): string {
   const { message, subjects = [], place, advice, severity = 'error', rule } = problem;
   const head = paint(['bold', severity === 'error' ? 'red' : 'yellow'], `${severity}${rule ? `[${rule}]` : ''}:`);
   const subject = subjects.length > 0 ? `${someOf(subjects)}: ` : '';

@@ -48,7 +48,7 @@ const ADVICE: [RegExp, string][] = [
 export const isKind = (object: Kind, { apiVersion, kind }: Kind): boolean =>
   object.kind === kind && object.apiVersion === apiVersion;
 
-export function valueAt(object: KubeObject, path: readonly string[]): unknown {
+function valueAt(object: KubeObject, path: readonly string[]): unknown {
   return path.reduce<unknown>((value, step) => (isRecord(value) ? value[step] : undefined), object);
 }
 

@@ -15,16 +15,16 @@ export interface Hold {
 }
 
 /** Whether one change deletes so much that it needs approval. `holding` is asked only when it matters. */
-export function exceedsBrake({ brake }: Settings, deleting: number, holding: () => number): boolean {
+function exceedsBrake({ brake }: Settings, deleting: number, holding: () => number): boolean {
   return deleting > brake.objects && deleting > holding() * brake.fraction;
 }
 
 /** Names exactly these objects, so an approval covers nothing that comes after it. */
-export function approvalToken(uids: string[]): string {
+function approvalToken(uids: string[]): string {
   return digest(uids.toSorted()).slice(0, 16);
 }
 
-export function isApproved(object: KubeObject | undefined, token: string): boolean {
+function isApproved(object: KubeObject | undefined, token: string): boolean {
   return object?.metadata.annotations?.[APPROVE_ANNOTATION] === token;
 }
 

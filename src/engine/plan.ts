@@ -124,12 +124,12 @@ export function disposalOf(
 }
 
 /** Whether the object is someone else's work: it exists, and no owner's marks say that Tenon made it. */
-export function isAdopted(live: Held | undefined): boolean {
+function isAdopted(live: Held | undefined): boolean {
   return live !== undefined && (live.marks?.adopted ?? true);
 }
 
 /** The object with its API's labels, annotations and owner reference, and without marks. */
-export function decorate(body: KubeObject, live: Held | undefined, claimant: Omit<Claimant, 'settings'>): KubeObject {
+function decorate(body: KubeObject, live: Held | undefined, claimant: Omit<Claimant, 'settings'>): KubeObject {
   const { owner, controller, desired } = claimant;
   const metadata = { ...body.metadata };
   if (desired.labels) metadata.labels = { ...metadata.labels, ...desired.labels };

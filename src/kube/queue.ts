@@ -1,5 +1,5 @@
 /** In order of urgency. */
-export const PRIORITIES = ['fresh', 'bulk', 'status', 'retry'] as const;
+const PRIORITIES = ['fresh', 'bulk', 'status', 'retry'] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
 /** A job is its own key: adding it again merges, and it never runs twice at once. */

@@ -25,7 +25,7 @@ const ALL_VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'
 const WRITE_VERBS = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 
 /** A control plane without Tenon. Takes `startControlPlane`'s options; `controllers: []` starts sooner. */
-export async function startCluster(options = {}) {
+async function startCluster(options = {}) {
   const plane = await startControlPlane({ keepFiles: Boolean(process.env.KEEP), ...options });
   const credentials = await loadCredentials({ kubeconfig: plane.kubeconfig, env: {} });
   const api = connect(credentials);

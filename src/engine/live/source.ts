@@ -27,7 +27,7 @@ const byNamespace: Index<KubeObject> = ({ metadata }) => [metadata.namespace ?? 
 const byKey: Index<KubeObject> = ({ metadata }) => [cacheKey(metadata)];
 
 /** Sets of values by key, with no empty set kept. */
-export class Groups<Value> {
+class Groups<Value> {
   readonly #sets = new Map<string, Set<Value>>();
 
   get(key: string): ReadonlySet<Value> | undefined {

@@ -105,7 +105,7 @@ function sameElsewhere(siblings: Set<Source>, { metadata }: KubeObject): KubeObj
   return undefined;
 }
 
-export function withoutManagedFields(object: KubeObject): KubeObject {
+function withoutManagedFields(object: KubeObject): KubeObject {
   // A copy, because deleting a property makes V8 store the rest as a larger, slower dictionary.
   const { managedFields, ...metadata } = object.metadata;
   return managedFields ? { ...object, metadata } : object;

@@ -104,7 +104,7 @@ function converter(unit: Unit, site: ErrorSite, type: GoType): (value: MaybeValu
 }
 
 /** The value of a number where no type is asked for, or undefined if it overflows an int. */
-export function idealConstant({ text, int, float, complex }: NumberNode): Value | undefined {
+function idealConstant({ text, int, float, complex }: NumberNode): Value | undefined {
   if (complex) return new Complex(...complex);
   const looksFloat = /^0[xX]/.test(text) ? /[pP]/.test(text) : text[0] !== "'" && /[.eEpP]/.test(text);
   if (looksFloat && float !== undefined) return new Float(float);

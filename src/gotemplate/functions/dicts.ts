@@ -7,7 +7,7 @@ import { Pointer, Slice, typeName, type Value } from '../values/value.ts';
 import { toStr } from './conversion.ts';
 import { BORROWS, define, variadic, type FunctionTable, type GoFunction } from './define.ts';
 
-export function setEntry(dict: GoMap, key: string, value: Value, budget: Budget): GoMap {
+function setEntry(dict: GoMap, key: string, value: Value, budget: Budget): GoMap {
   budget.allocate(dict.isEmpty ? CONTAINER_BYTES : 2 * ITEM_BYTES);
   dict.set(key, value);
   return dict;

@@ -30,7 +30,7 @@ export function distinct(items: readonly Value[], budget: Budget): Value[] {
   });
 }
 
-export function appendTo(list: Slice, item: Value, budget: Budget): Slice {
+function appendTo(list: Slice, item: Value, budget: Budget): Slice {
   budget.allocate(2 * ITEM_BYTES + (list.canGrow ? 0 : list.length * 8));
   return list.appended(item);
 }

@@ -7,7 +7,7 @@ import { kindOf, Slice, typeName, type Value } from '../values/value.ts';
 import { BORROWS, define, type FunctionTable } from './define.ts';
 
 /** Only maps and slices can change, so all else is shared. */
-export function copyDeeply(value: Value, budget: Budget, depth = 0): Value {
+function copyDeeply(value: Value, budget: Budget, depth = 0): Value {
   budget.visit(depth);
   if (!(value instanceof GoMap || value instanceof Slice) || value.isNil) return value;
   if (value instanceof Slice) {

@@ -14,8 +14,12 @@ const LONG_NAMES = new Map(
 
 const ESCAPE = /\\Q[^]*?(?:\\E|$)|\\([pP])(?:\{(\^?)([\w -]+)\}|([clmnpsz]))|\\[^]/g;
 
+/** Properties that re2js has and Go lacks. They stay in lower case, which re2js refuses. */
+const NOT_IN_GO = new Set(['alphabetic', 'dash', 'emoji', 'lowercase', 'math', 'unknown', 'uppercase']);
+
 function knownName(name: string): string {
   const bare = name.replace(/[ _-]/g, '').toLowerCase();
+  if (NOT_IN_GO.has(bare)) return bare;
   return LONG_NAMES.get(bare) ?? bare.charAt(0).toUpperCase() + bare.slice(1);
 }
 

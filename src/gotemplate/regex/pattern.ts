@@ -5,6 +5,7 @@ import { lazyModule } from '../lazy.ts';
 import type { Budget } from '../runtime/budget.ts';
 import { runeWidth, toBytes, toText } from '../values/bytes.ts';
 import { respellClasses } from './class-names.ts';
+import { distinguishGroups } from './group-names.ts';
 
 const re2 = lazyModule<typeof Re2>('re2js');
 
@@ -65,7 +66,7 @@ function inGoWords(message: string, pattern: string): string {
     .replace('invalid named capture: `(?P<`', 'invalid or unsupported Perl syntax: `(?P`');
 }
 
-export function parsePattern(pattern: string, budget: Budget): Re2.RE2JS {
+export function parsePattern(pattern: string, budget: Budget): { parsed: Re2.RE2JS; groupNames: string[] } {
   const charge = (cost: number) => {
     budget.step(STEPS_TO_START + Math.min(cost, MAX_SIZE) * STEPS_PER_UNIT);
     if (cost > MAX_SIZE) throw syntaxError('expression too large', pattern);
@@ -75,12 +76,17 @@ export function parsePattern(pattern: string, budget: Budget): Re2.RE2JS {
     const invalid = pattern.charCodeAt(index) > 127 && runeWidth(pattern, index) === 1;
     if (invalid) throw syntaxError('invalid UTF-8', pattern.slice(index));
   }
-  const { text, restore } = respellClasses(toText(pattern));
+  const { text: respelled, restore } = respellClasses(toText(pattern));
+  const { text, names } = distinguishGroups(respelled);
   try {
     if (text.includes('{')) charge(compilingCost(treeOf(text)));
-    return re2().RE2JS.compile(text);
+    const parsed = re2().RE2JS.compile(text);
+    const groupNames = new Array<string>(parsed.groupCount() + 1).fill('');
+    for (const [name, group] of Object.entries(parsed.namedGroups())) groupNames[group] = names?.[Number(name)] ?? name;
+    return { parsed, groupNames };
   } catch (error) {
     if (!(error instanceof re2().RE2JSException)) throw error;
-    throw new FunctionError(toBytes(inGoWords(restore(error.message), toText(pattern))));
+    const message = restore(error.message.replace(`\`${text}\``, () => `\`${respelled}\``));
+    throw new FunctionError(toBytes(inGoWords(message, toText(pattern))));
   }
 }

@@ -62,7 +62,7 @@ function firstCharacters(program: Pick<Program, 'start' | 'ops' | 'next' | 'argu
 }
 
 export function compileProgram(pattern: string, budget: Budget): Program {
-  const parsed = parsePattern(pattern, budget);
+  const { parsed, groupNames } = parsePattern(pattern, budget);
   const { inst: instructions, start } = parsed.re2().prog as { inst: Re2Instruction[]; start: number };
   const accepts = (at: number, rune: number): boolean => {
     const instruction = instructions[at];
@@ -76,8 +76,6 @@ export function compileProgram(pattern: string, budget: Budget): Program {
   });
   let branchCount = 0;
   const branchIndex = Int32Array.from(ops, (op) => (op === Op.branch || op === Op.loop ? branchCount++ : -1));
-  const groupNames = new Array<string>(parsed.groupCount() + 1).fill('');
-  for (const [name, group] of Object.entries(parsed.namedGroups())) groupNames[group] = name;
   const next = Int32Array.from(instructions, ({ out }) => out);
   const argument = Int32Array.from(instructions, ({ arg }) => arg);
   return {

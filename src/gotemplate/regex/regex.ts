@@ -67,15 +67,18 @@ export const parseReplacement = memoize((replacement: string, budget: Budget): P
 export function replaceMatches(program: Program, text: string, pieces: readonly Piece[], budget: Budget): string {
   const search = new Search(program, text, budget);
   const result = new ByteBuilder();
+  /** Of the groups that share a name, the first that took part in the match. */
+  const groupNamed = (name: string) => {
+    budget.step(program.groupNames.length >> 2);
+    return program.groupNames.findIndex((each, group) => each === name && search.tookPart(group));
+  };
   let copied = 0;
   while (search.advance()) {
     budget.step(pieces.length);
     result.add(text.slice(copied, search.start));
     for (const piece of pieces) {
       const expansion =
-        typeof piece === 'string'
-          ? piece
-          : search.group(typeof piece === 'number' ? piece : program.groupNames.indexOf(piece.name));
+        typeof piece === 'string' ? piece : search.group(typeof piece === 'number' ? piece : groupNamed(piece.name));
       budget.reserve(result.length + expansion.length);
       result.add(expansion);
     }

@@ -69,6 +69,10 @@ export class Search {
     return this.bounds[1]!;
   }
 
+  tookPart(group: number): boolean {
+    return (this.bounds[group * 2] ?? -1) >= 0;
+  }
+
   group(index: number): string {
     const start = this.bounds[index * 2] ?? -1;
     return start < 0 ? '' : this.#text.slice(start, this.bounds[index * 2 + 1]);

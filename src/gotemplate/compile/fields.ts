@@ -49,6 +49,8 @@ function select(unit: Unit, call: Call, receiver: MaybeValue, isBoxed: boolean, 
     return compileCall(unit, withReceiver(method), call)(run, slots);
   }
   const target = receiver instanceof Pointer ? receiver.target : receiver;
+  const complaint = target instanceof Struct ? target.type.uncallable?.get(name) : undefined;
+  if (complaint) fail(complaint);
   if (target instanceof GoMap) {
     if (hasArguments(call)) fail(`${name} is not a method but has arguments`);
     const value = target.get(name);

@@ -55,7 +55,7 @@ export function compileRange(
       run.allocate(keys.length * 16);
       const isBoxed = collection.type.elem === ANY;
       for (let index = 0; index < keys.length; index++)
-        if (!iterate(run, slots, keys[index], items.at(index), isBoxed)) break;
+        if (!iterate(run, slots, collection.keyAt(keys[index] as string), items.at(index), isBoxed)) break;
       return keys.length > 0;
     }
     const count = integerOf(collection) ?? unit.fail(run, site, `range can't iterate over ${formatV(collection, run)}`);

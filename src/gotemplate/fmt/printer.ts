@@ -73,6 +73,13 @@ export class Printer {
 
   #byMethod(value: NonNullable<Value>): boolean {
     const directive = this.#directive;
+    const integer = typeOf(value).toInteger?.(value as never);
+    if (integer !== undefined) {
+      const verb = 'sv'.includes(directive.verb) ? 'd' : directive.verb;
+      const laidOut = 'bdoOxX'.includes(verb) && layOutInteger(integer, false, { ...directive, verb });
+      this.write(laidOut || `%!${verb}(big.Int=${integer})`);
+      return true;
+    }
     if (!directive.goSyntax && !'vsxXq'.includes(directive.verb)) return false;
     const bound = methodOf(value, directive.goSyntax ? 'GoString' : 'String');
     if (bound === undefined) return false;
@@ -138,7 +145,7 @@ export class Printer {
     const keys = map.sortedKeys(this.#budget);
     this.#sequence(map.type, 'map[', ']', keys.length, (index) => {
       const key = keys[index] as string;
-      this.#element(key, depth, hasMethods);
+      this.#element(map.keyAt(key), depth, hasMethods);
       this.write(':');
       this.#element(map.get(key) as Value, depth, hasMethods);
     });

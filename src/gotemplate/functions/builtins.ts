@@ -2,6 +2,7 @@
 import { FunctionError } from '../errors.ts';
 import { printable, sprint, sprintf, sprintSpaced } from '../fmt/print.ts';
 import { hex } from '../strconv/quote.ts';
+import { AnyMap, slotOf } from '../values/any-map.ts';
 import { ByteBuilder, runeAt, runeWidth } from '../values/bytes.ts';
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
@@ -32,6 +33,11 @@ function positionIn(length: number, key: MaybeValue, container: 'slice' | 'strin
 function indexOnce(container: NonNullable<Value>, key: MaybeValue): Value {
   if (container instanceof GoMap) {
     if (typeof key === 'string') return container.get(key) ?? zeroOf(container.type.elem as GoType);
+    if (container instanceof AnyMap) {
+      if (key instanceof GoMap || key instanceof Slice)
+        throw new FunctionError(`runtime error: hash of unhashable type ${key.type.name}`);
+      return container.get(slotOf(key ?? null)) ?? null;
+    }
     throw new FunctionError(
       key == null ? 'value is nil; should be of type string' : `value has type ${typeName(key)}; should be string`,
     );

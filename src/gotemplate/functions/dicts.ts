@@ -1,5 +1,6 @@
 import { FunctionError } from '../errors.ts';
 import { CONTAINER_BYTES, ITEM_BYTES, type Budget } from '../runtime/budget.ts';
+import { AnyMap } from '../values/any-map.ts';
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
 import { ANY, DICT, STRING, STRINGS, type GoType } from '../values/types.ts';
@@ -41,6 +42,11 @@ const isZero = (value: Value | undefined) => !isTrue(value instanceof Pointer ? 
 function mergeInto(target: GoMap, source: GoMap, rules: MergeRules, budget: Budget, depth: number): void {
   budget.visit(depth);
   if (target.isNil) return;
+  if (source instanceof AnyMap) {
+    if (!(target instanceof AnyMap))
+      throw new FunctionError('reflect.Value.MapIndex: value of type interface {} is not assignable to type string');
+    source.otherKeys.forEach((key, slot) => target.otherKeys.set(slot, key));
+  }
   const store = (key: string, value: Value) => {
     if (target.type.elem !== ANY && target.type.elem !== source.type.elem) {
       const [from, to] = [source.type.elem?.name, target.type.elem?.name];

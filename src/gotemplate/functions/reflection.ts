@@ -1,6 +1,7 @@
 import { FunctionError } from '../errors.ts';
 import { CONTAINER_BYTES, ITEM_BYTES, type Budget } from '../runtime/budget.ts';
 import { deepEqual } from '../values/compare.ts';
+import { AnyMap } from '../values/any-map.ts';
 import { GoMap } from '../values/map.ts';
 import { ANY, STRING } from '../values/types.ts';
 import { kindOf, Slice, typeName, type Value } from '../values/value.ts';
@@ -20,7 +21,7 @@ function copyDeeply(value: Value, budget: Budget, depth = 0): Value {
   budget.allocate(CONTAINER_BYTES + value.size * 2 * ITEM_BYTES);
   const entries = new Map<string, Value>();
   value.entries().forEach((item, key) => entries.set(key, copyDeeply(item, budget, depth + 1)));
-  return new GoMap(entries, value.type);
+  return value instanceof AnyMap ? new AnyMap(entries, new Map(value.otherKeys)) : new GoMap(entries, value.type);
 }
 
 const deepCopy = define(

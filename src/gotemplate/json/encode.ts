@@ -2,6 +2,7 @@ import { FunctionError } from '../errors.ts';
 import type { Budget } from '../runtime/budget.ts';
 import { formatFloat } from '../strconv/numbers.ts';
 import { hex } from '../strconv/quote.ts';
+import { AnyMap } from '../values/any-map.ts';
 import { ByteBuilder, flatten, runeAt, runeWidth, toBuffer } from '../values/bytes.ts';
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
@@ -128,6 +129,7 @@ class Encoder {
   }
 
   #map(prefix: string, map: GoMap, depth: number): void {
+    if (map instanceof AnyMap) throw new FunctionError(`json: unsupported type: ${map.type.name}`);
     if (map.isNil) this.output.add(`${prefix}null`);
     else this.#object(prefix, map.sortedKeys(this.#budget), map, depth);
   }

@@ -140,6 +140,13 @@ export const TIME: GoType<Time> = withMethods<Time>(
       { name: 'loc', type: LOCATION_POINTER },
     ],
     toJson,
+    uncallable: new Map([
+      ...['Date', 'Clock'].map((name) => [name, `function ${name} has 3 return values; should be 1 or 2`] as const),
+      ...Object.entries({ ISOWeek: 'int', Zone: 'int', ZoneBounds: 'time.Time' }).map(
+        ([name, type]) =>
+          [name, `invalid function signature for ${name}: second return value should be error; is ${type}`] as const,
+      ),
+    ]),
   },
   timeMethods,
 );

@@ -145,6 +145,11 @@ export class GoMap {
     return (this.#entries = entries);
   }
 
+  /** The Go value of one of `sortedKeys`. */
+  keyAt(key: string): Value {
+    return key;
+  }
+
   /** A new array, in byte order. */
   sortedKeys(budget?: Budget): string[] {
     return sortStrings(this.#plainKeys() ?? [...this.entries().keys()], budget);

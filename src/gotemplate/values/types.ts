@@ -42,6 +42,10 @@ export interface GoType<Argument = unknown> {
   readonly hiddenMethods?: readonly string[];
   /** Go's MarshalJSON or MarshalText: the value to encode in this one's place. */
   readonly toJson?: (value: never) => Value;
+  /** For *big.Int, which fmt prints as this integer. */
+  readonly toInteger?: (value: never) => bigint;
+  /** Methods whose results a template cannot take, with Go's complaint about each. */
+  readonly uncallable?: ReadonlyMap<string, string>;
   /** Never set: it only carries `Argument` to the type checker. */
   readonly argument?: Argument;
 }

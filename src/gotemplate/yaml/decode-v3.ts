@@ -1,11 +1,12 @@
 // The values that go-yaml 3 builds, for Sprout: `yes` is a string, a date is a time, and a repeated key is an error.
-import { formatV } from '../fmt/print.ts';
+import { sprintf } from '../fmt/print.ts';
 import type { Budget } from '../runtime/budget.ts';
 import { MAX_INT64 } from '../strconv/numbers.ts';
 import { quote } from '../strconv/quote.ts';
 import { SECOND } from '../time/duration.ts';
 import { timeValue } from '../time/types.ts';
 import { fixedZone, UTC } from '../time/zone.ts';
+import { AnyMap, slotOf } from '../values/any-map.ts';
 import { toBytes, toText } from '../values/bytes.ts';
 import { GoMap } from '../values/map.ts';
 import { UINT64 } from '../values/types.ts';
@@ -23,6 +24,8 @@ import { DecodeBudget } from './decode-budget.ts';
 import { YamlError } from './error.ts';
 import { type CollectionNode, CORE_TAG_PREFIX, parseTree, type ScalarNode, type YamlNode } from './parse.ts';
 import { parseTimestamp, resolvePlain } from './resolve.ts';
+
+type OtherKeys = Map<string, Value> | undefined;
 
 const COMPLAINT_BYTES = 512;
 const TAGS: Record<string, string> = { string: 'str', bool: 'bool', float64: 'float', 'time.Time': 'timestamp' };
@@ -45,6 +48,13 @@ function scalarValue(tagged: ScalarNode): Value {
   const value = resolveScalar(node, resolveWithoutOldBooleans);
   if (typeof value === 'bigint') return value > MAX_INT64 ? new Scalar(UINT64, value) : intOf(value);
   return typeof value === 'string' ? toBytes(value) : typeof value === 'number' ? new Float(value) : value;
+}
+
+function isStringKey(node: YamlNode): boolean {
+  const target = node.kind === 'alias' ? node.target : node;
+  if (target.kind !== 'scalar') return false;
+  if (target.tag && target.tag !== '!') return isMergeKey(target) || coreTagOf(target) === 'str';
+  return typeof scalarValue(target) === 'string';
 }
 
 function unmarshalError(line: number, problems: string[]): YamlError {
@@ -83,22 +93,29 @@ export function decodeAsV3(text: string, budget: Budget): GoMap {
     return walker.visit(node, (target) => {
       if (target.kind === 'scalar') return scalarValue(target);
       if (target.kind === 'sequence') return new Slice(target.children.map(build));
-      return new GoMap(fill(new Map(), target, target === root, false));
+      if (target === root || target.children.every((child, index) => index % 2 === 1 || isStringKey(child)))
+        return new GoMap(fill(new Map(), target, undefined, false));
+      const otherKeys = new Map<string, Value>();
+      return new AnyMap(fill(new Map(), target, otherKeys, false), otherKeys);
     });
   }
 
-  /** The root's keys are strings as written. Below it, a key of another type stands as it prints. */
-  function keyOf(node: YamlNode, atRoot: boolean): string | undefined {
+  /** Without `otherKeys` the map's keys are strings, so a key of another type stands as it is written. */
+  function keyOf(node: YamlNode, otherKeys: OtherKeys): string | undefined {
     const key = build(node);
     const target = node.kind === 'alias' ? node.target : node;
-    if (target.kind !== 'scalar') throw new YamlError('invalid map key', node.line);
+    if (target.kind !== 'scalar') {
+      const message = otherKeys && toText(sprintf('yaml: invalid map key: %#v', [key], budget));
+      throw new YamlError('invalid map key', node.line, message);
+    }
     if (typeof key === 'string') return key;
-    if (!atRoot) return formatV(key, budget);
-    return key === null ? undefined : toBytes(target.text);
+    if (!otherKeys) return key === null ? undefined : toBytes(target.text);
+    otherKeys.set(slotOf(key), key);
+    return slotOf(key);
   }
 
   /** Keys that are written out win over merged ones, wherever the merge key stands. */
-  function fill(entries: Map<string, Value>, mapping: CollectionNode, atRoot: boolean, isMerged: boolean) {
+  function fill(entries: Map<string, Value>, mapping: CollectionNode, otherKeys: OtherKeys, isMerged: boolean) {
     const repeats = repeatedKeys(mapping, budget);
     if (repeats.length > 0) {
       complaints.push(repeats);
@@ -108,12 +125,12 @@ export function decodeAsV3(text: string, budget: Budget): GoMap {
     for (let index = 0; index < mapping.children.length; index += 2) {
       const [keyNode, value] = [mapping.children[index]!, mapping.children[index + 1]!];
       if (isMergeKey(keyNode)) sources = mergeSources(value);
-      const key = isMergeKey(keyNode) ? undefined : keyOf(keyNode, atRoot);
+      const key = isMergeKey(keyNode) ? undefined : keyOf(keyNode, otherKeys);
       if (key !== undefined && !(isMerged && entries.has(key))) entries.set(key, build(value));
     }
     for (const source of sources) {
       requireMergeable(source);
-      walker.visit(source, (target) => target.kind === 'mapping' && fill(entries, target, atRoot, true));
+      walker.visit(source, (target) => target.kind === 'mapping' && fill(entries, target, otherKeys, true));
     }
     return entries;
   }

@@ -5,7 +5,7 @@ import { GoMap } from '../values/map.ts';
 import { Slice, type Value } from '../values/value.ts';
 import type { Version } from './cursor.ts';
 import { formatString, LINE_BREAK, type Placement, readsAsOtherType } from './emit-string.ts';
-import { compareKeys } from './key-order.ts';
+import { compareKeys, compareTypedKeys } from './key-order.ts';
 
 /** A scalar that is written as it stands. */
 export class Verbatim {
@@ -91,7 +91,8 @@ class Emitter {
     const { version } = this.#dialect;
     const compare = (left: string, right: string) => {
       this.#budget.step(2 + (Math.min(left.length, right.length) >> 2));
-      return compareKeys(left, right, version);
+      const [first, second] = [map.keyAt(left), map.keyAt(right)];
+      return first === left && second === right ? compareKeys(left, right, version) : compareTypedKeys(first, second);
     };
     const keys = map.sortedKeys(this.#budget);
     return keys.every((key, index) => index === 0 || compare(keys[index - 1]!, key) < 0) ? keys : keys.sort(compare);
@@ -141,7 +142,8 @@ class Emitter {
     let margin = this.#firstMargin(lead, position, indent);
     for (const key of keys) {
       const value = entries instanceof GoMap ? entries.peek(key) : (entries.entries.get(key) as Value);
-      const simpleKey = WORD.test(key) ? (readsAsOtherType(key) ? `"${key}"` : key) : this.#simpleKey(key);
+      const word = WORD.test(key) ? (readsAsOtherType(key) ? `"${key}"` : key) : undefined;
+      const simpleKey = word ?? this.#simpleKey(entries instanceof GoMap ? entries.keyAt(key) : key);
       if (simpleKey !== undefined) this.node(value, 'value', indent, `${margin}${simpleKey}:`, depth + 1);
       else {
         this.#stringLines(key, `${margin}? `, this.#innerIndent('explicit', indent));
@@ -152,7 +154,8 @@ class Emitter {
   }
 
   /** Undefined for a key that needs lines of its own. */
-  #simpleKey(key: string): string | undefined {
+  #simpleKey(key: Value): string | undefined {
+    if (typeof key !== 'string') return emitYaml(key, this.#dialect, this.#budget).trimEnd();
     const prepared = this.#dialect.prepareString?.(key, true);
     if (prepared) return prepared.text;
     const { tag, text } = readable(key);

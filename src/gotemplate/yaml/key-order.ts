@@ -1,5 +1,7 @@
+import { magnitudeOf } from '../values/any-map.ts';
 import { toRunes } from '../values/bytes.ts';
 import { isDigit, isLetter } from '../values/unicode.ts';
+import { kindOf, Struct, type Value } from '../values/value.ts';
 
 const ZERO = 0x30;
 
@@ -58,4 +60,12 @@ function compareShortNumbers(left: string, right: string, index: number): number
       : value;
   };
   return numberAt(left) - numberAt(right) || 0;
+}
+
+const KIND_ORDER = ['bool', 'int', 'uint64', 'float64', 'invalid', 'string', 'struct'];
+
+/** For keys that are not both strings: numbers and booleans by value, and the rest by kind. */
+export function compareTypedKeys(left: Value, right: Value): number {
+  const numberOf = (key: Value) => (key instanceof Struct ? NaN : Number(magnitudeOf(key)));
+  return numberOf(left) - numberOf(right) || KIND_ORDER.indexOf(kindOf(left)) - KIND_ORDER.indexOf(kindOf(right));
 }

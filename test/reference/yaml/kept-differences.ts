@@ -1,8 +1,4 @@
 // Recognises the differences from Go that docs/manifests.md lists.
-import { DecodeBudget } from '../../../src/gotemplate/yaml/decode-budget.ts';
-import { resolveScalar } from '../../../src/gotemplate/yaml/construct.ts';
-import { parseTimestamp } from '../../../src/gotemplate/yaml/resolve.ts';
-import { parseTree } from '../../../src/gotemplate/yaml/parse.ts';
 import { stringifyJson } from '../../../src/kube/json.ts';
 import { parseJsonPath } from '../../../src/kube/jsonpath-syntax.ts';
 
@@ -34,23 +30,11 @@ function inJsonPath({ text, data }, goAnswer) {
   );
 }
 
-function hasKeyOfOtherType(text) {
-  const isString = (key) =>
-    key.kind === 'scalar' && typeof resolveScalar(key) === 'string' && !parseTimestamp(key.text);
-  const search = ({ kind, children = [] }) =>
-    children.some((child, index) => (kind === 'mapping' && index % 2 === 0 && !isString(child)) || search(child));
-  try {
-    return search(parseTree(text, new DecodeBudget(), 3));
-  } catch {
-    return false;
-  }
-}
-
 export function isKeptDifference(request, goAnswer, got) {
   if (request.op === 'jsonpath') return inJsonPath(request, goAnswer);
   if (request.template?.includes('fromYAML')) {
     const isNoMapping = [goAnswer, got].every(({ error }) => /cannot unmarshal .* into map/.test(error));
-    if (hasKeyOfOtherType(request.data.value) || (isNoMapping && /[!&]|<</.test(request.data.value))) return true;
+    if (isNoMapping && /[!&]|<</.test(request.data.value)) return true;
   }
   if (request.op === 'manifests' && got === 'error' && /\r---\s/.test(request.text)) return true;
   // Go fails on a last line of under four bytes after one JSON object.

@@ -73,7 +73,7 @@ const NETWORK_POINTER = withMethods<Pointer>({ name: '*net.IPNet', kind: 'ptr', 
 const BIG_INT: GoType = { name: 'big.Int', kind: 'struct', fields: [{ name: 'abs', type: STRING }] };
 
 const BIG_INT_POINTER = withMethods<Pointer>(
-  { name: '*big.Int', kind: 'ptr', elem: BIG_INT, toJson: (number: Pointer) => nativeAt<bigint>(number) },
+  { name: '*big.Int', kind: 'ptr', elem: BIG_INT, toJson: nativeAt<bigint>, toInteger: nativeAt<bigint> },
   (type) => ({
     String: define([type], (number) => String(nativeAt<bigint>(number))),
     Int64: define([type], (number) => BigInt.asIntN(64, nativeAt(number))),

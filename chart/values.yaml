@@ -49,6 +49,8 @@ webhook:
   enabled: true
   # The base URL of an operator that runs outside the cluster.
   url: ''
+  # The pods' port, which the control plane's firewall must let through.
+  port: 9443
   timeoutSeconds: 5
 
 # Have cert-manager issue the webhooks' certificate. Otherwise Tenon does.

@@ -27,14 +27,14 @@ spec:
             - run
             - --namespace={{ .Release.Namespace }}
             - --release={{ .Release.Name }}
-            - --webhook-address=:9443
+            - --webhook-address=:{{ .Values.webhook.port }}
             - --http-address=:8080
             - --log-level={{ .Values.logLevel }}
           {{- with .Values.extraEnvVars }}
           env: {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:
-            - { name: webhook, containerPort: 9443 }
+            - { name: webhook, containerPort: {{ .Values.webhook.port }} }
             - { name: http, containerPort: 8080 }
           livenessProbe:
             httpGet: { path: /healthz, port: http }

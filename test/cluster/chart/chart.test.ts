@@ -140,6 +140,14 @@ describe('the values', () => {
     expect(pod.spec.containers[0].env).toEqual([{ name: 'A', value: 'b' }]);
   });
 
+  test("move the webhooks' port", async () => {
+    const objects = await render({ webhook: { port: 10250 } });
+    const [{ args, ports }] = find(objects, 'Deployment').spec.template.spec.containers;
+    const { targetPort } = find(objects, 'Service').spec.ports.find(({ port }) => port === 443);
+    expect(args).toContain('--webhook-address=:10250');
+    expect(ports).toContainEqual({ name: targetPort, containerPort: 10250 });
+  });
+
   test('switch on monitoring and cert-manager', async () => {
     const on = { enabled: true, labels: { release: 'prometheus' } };
     const metrics = { serviceMonitor: on, alerts: on, dashboard: on };

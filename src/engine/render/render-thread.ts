@@ -4,6 +4,8 @@ import { packagePath } from '../package-path.ts';
 import type { WorkerAnswer, WorkerTask } from './worker.ts';
 
 const IDLE_MS = 60_000;
+/** A quarter of V8's default, all of which would soon be resident. */
+const YOUNG_GENERATION_MB = 12;
 
 /** The bundler moves this code between chunks, so the worker is found from the package's root. */
 const workerFile = () => packagePath('dist/engine/render/worker.js');
@@ -39,6 +41,7 @@ export class RenderThread {
       idleTimeout: IDLE_MS,
       workerData: this.#limits,
       recordTiming: false,
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     });
   }
 }

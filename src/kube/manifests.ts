@@ -63,9 +63,20 @@ function withLikelyCause({ problem, line }: YamlError, text: string): string {
   return cause ? `${problem}; ${cause}` : problem;
 }
 
+/** JSON.parse reads a number past float64 as Infinity, which would be sent on as null. */
+function decodeJson(text: string): unknown {
+  const value = parseJson(text);
+  const overflows = (item: unknown): boolean =>
+    typeof item === 'object' && item !== null
+      ? Object.values(item).some(overflows)
+      : item === Infinity || item === -Infinity;
+  if (overflows(value)) throw new YamlError('a number is too large for a float64', 1);
+  return value;
+}
+
 export function decodeValue(stream: string, document: DocumentText, budget: DecodeBudget): unknown {
   try {
-    return document.format === 'json' ? parseJson(document.text) : decodeYaml(asLines(document.text), budget);
+    return document.format === 'json' ? decodeJson(document.text) : decodeYaml(asLines(document.text), budget);
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     const line = lineAt(stream, document.start) + error.line - 1;

@@ -20,6 +20,12 @@ describe('parseManifests', () => {
     expect(parseManifests(`{"a": ${list}}`)).toEqual([{ a: values }]);
   });
 
+  it('refuses a JSON number that no float holds', () => {
+    expect(errorOf('{"a": 1}\n{"a": [-1e999]}').message).toBe(
+      'document 2, line 2: a number is too large for a float64',
+    );
+  });
+
   it('replaces Lists with their items', () => {
     const text =
       'kind: List\nitems:\n- kind: A\n- {apiVersion: v1, kind: SecretList, items: [{type: x}]}\n---\nkind: List\n---\nkind: AllowList';

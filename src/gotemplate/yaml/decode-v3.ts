@@ -102,10 +102,16 @@ export function decodeAsV3(text: string, budget: Budget): GoMap {
 
   /** Without `otherKeys` the map's keys are strings, so a key of another type stands as it is written. */
   function keyOf(node: YamlNode, otherKeys: OtherKeys): string | undefined {
-    const key = build(node);
     const target = node.kind === 'alias' ? node.target : node;
+    if (target.kind !== 'scalar' && !otherKeys) {
+      const repeats = target.kind === 'mapping' ? repeatedKeys(target, budget) : [];
+      const tag = target.kind === 'mapping' ? '!!map' : '!!seq';
+      complaints.push(repeats.length > 0 ? repeats : [`line ${target.line}: cannot unmarshal ${tag} into string`]);
+      return undefined;
+    }
+    const key = build(node);
     if (target.kind !== 'scalar') {
-      const message = otherKeys && toText(sprintf('yaml: invalid map key: %#v', [key], budget));
+      const message = toText(sprintf('yaml: invalid map key: %#v', [key], budget));
       throw new YamlError('invalid map key', node.line, message);
     }
     if (typeof key === 'string') return key;

@@ -12,17 +12,19 @@ function go(...args) {
   execFileSync('go', args, { cwd: directory, stdio: ['ignore', 'ignore', 'inherit'] });
 }
 
+const SPRIG_ASKS_FOR = { 'github.com/spf13/cast': 'v1.7.0', 'github.com/Masterminds/semver/v3': 'v3.3.0' };
+
 /**
- * Sprig 3.3.0 asks for spf13/cast 1.7.0 and Sprout 1.1.1 for 1.10.0, and they convert "1.5" to different integers.
- * One program can hold only one version, so there is a build for each.
+ * Sprout 1.1.1 asks for newer versions than Sprig 3.3.0, which convert "1.5" and judge prereleases differently.
+ * One program can hold only one version of a module, so there is a build for each.
  */
 function programFor(functions) {
   const program = `${directory}build/${functions}`;
   if (built.has(functions)) return program;
   mkdirSync(`${directory}build`, { recursive: true });
   for (const extension of ['mod', 'sum']) copyFileSync(`${directory}go.${extension}`, `${program}.${extension}`);
-  if (functions === 'sprig')
-    go('mod', 'edit', '-replace=github.com/spf13/cast=github.com/spf13/cast@v1.7.0', `${program}.mod`);
+  for (const [module, version] of Object.entries(functions === 'sprig' ? SPRIG_ASKS_FOR : {}))
+    go('mod', 'edit', `-replace=${module}=${module}@${version}`, `${program}.mod`);
   go('build', '-mod=mod', `-modfile=${program}.mod`, '-o', program, '.');
   built.add(functions);
   return program;

@@ -40,6 +40,6 @@ export const sprigFunctions: FunctionTable = {
   ...regexFunctions,
   ...stringFunctions,
   ...urlFunctions,
-  ...versionFunctions,
+  ...versionFunctions('3.3'),
   ...helmYamlFunctions,
 };

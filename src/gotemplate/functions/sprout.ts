@@ -14,6 +14,7 @@ import { reflectionFunctions } from './sprout/reflection.ts';
 import { regexFunctions } from './sprout/regexes.ts';
 import { fromSprig } from './sprout/sharing.ts';
 import { stringFunctions } from './sprout/strings.ts';
+import { versionFunctions } from './versions.ts';
 import { sproutYamlFunctions } from './yaml.ts';
 
 /** Sprout's name for a function that behaves exactly as one of Sprig's. */
@@ -52,6 +53,7 @@ const current: FunctionTable = {
   ...reflectionFunctions,
   ...regexFunctions,
   ...stringFunctions,
+  ...versionFunctions('3.4'),
   ...sproutYamlFunctions,
 };
 

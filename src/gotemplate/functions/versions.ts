@@ -1,7 +1,7 @@
 import { FunctionError } from '../errors.ts';
 import { meetsConstraint } from '../semver/constraint.ts';
 import { changeVersion, checkLength, checkMetadata, checkPrerelease } from '../semver/version.ts';
-import { compareVersions, formatVersion, parseVersion, type Version } from '../semver/version.ts';
+import { compareVersions, formatVersion, parseVersion, type Edition, type Version } from '../semver/version.ts';
 import { withMethods } from '../values/methods.ts';
 import { STRING, UINT64, type GoType } from '../values/types.ts';
 import { Pointer, Scalar, Struct, type Value } from '../values/value.ts';
@@ -19,10 +19,10 @@ function versionMethods(type: GoType<Struct<Version>>): FunctionTable {
   const getter = (read: (version: Version) => Value) => define([type], ({ native }) => read(native));
   const release = (bump: (version: Version) => Partial<Version>) =>
     getter((version) => versionValue(changeVersion(version, { prerelease: '', metadata: '', ...bump(version) })));
-  const setter = (field: 'prerelease' | 'metadata', check: (text: string) => string) =>
+  const setter = (field: 'prerelease' | 'metadata', check: (text: string, edition: Edition) => string) =>
     define([type, STRING], ({ native }, text) => {
       checkLength(`the ${field}`, text);
-      return versionValue(changeVersion(native, { [field]: check(text) }));
+      return versionValue(changeVersion(native, { [field]: check(text, native.edition) }));
     });
   return {
     String: getter(formatVersion),
@@ -75,13 +75,13 @@ const VERSION_POINTER = withMethods<Pointer>({ name: '*semver.Version', kind: 'p
   };
 });
 
-export const versionFunctions = {
+export const versionFunctions = (edition: Edition): FunctionTable => ({
   semver: define([STRING], function (text) {
     this.step(20 + (text.length >> 2));
-    return new Pointer(VERSION_POINTER, versionValue(parseVersion(text)));
+    return new Pointer(VERSION_POINTER, versionValue(parseVersion(text, edition)));
   }),
   semverCompare: define([STRING, STRING], function (constraint, version) {
     this.step(20 + constraint.length * 2 + (version.length >> 2));
-    return meetsConstraint(constraint, version);
+    return meetsConstraint(constraint, version, edition);
   }),
-} satisfies FunctionTable;
+});

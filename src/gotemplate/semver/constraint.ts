@@ -1,6 +1,14 @@
 import { FunctionError } from '../errors.ts';
 import { memoize } from '../memoize.ts';
-import { checkLength, compareVersions, IDENTIFIERS, parseVersion, type Version } from './version.ts';
+import {
+  checkLength,
+  compareVersions,
+  IDENTIFIERS,
+  parseVersion,
+  semverError,
+  type Edition,
+  type Version,
+} from './version.ts';
 
 interface Bound {
   readonly operator: string;
@@ -19,19 +27,19 @@ const BOUND = new RegExp(`(?:(${OPERATOR})${SPACE}*)?(${PATTERN})`, 'g');
 const BOUND_LIST = new RegExp(`^${SPACE}*=(?:(?:${SPACE}+|${SPACE}*,${SPACE}*)=)*${SPACE}*$`);
 const SEGMENTS = ['major', 'minor', 'patch'] as const;
 
-function parseBound(operator: string, text: string): Bound {
+function parseBound(operator: string, text: string, edition: Edition): Bound {
   const [, numbers = '', prerelease = ''] = /^v?([^-+]*)([^+]*)/.exec(text) ?? [];
   const segments = numbers.split('.');
   const given = SEGMENTS.findIndex((_, index) => /^[xX*]?$/.test(segments[index] ?? ''));
   const exact = given < 0 ? text : (segments.slice(0, given).join('.') || '0') + prerelease;
   try {
-    return { operator, version: parseVersion(exact), open: SEGMENTS[given] };
+    return { operator, version: parseVersion(exact, edition), open: SEGMENTS[given] };
   } catch {
-    throw new FunctionError('constraint parser error');
+    throw semverError(edition, 'constraint Parser Error');
   }
 }
 
-function parseAlternative(text: string): Bound[] {
+function parseAlternative(text: string, edition: Edition): Bound[] {
   const bounds: [string, string][] = [];
   const outline = text.replace(/\0/g, '?').replace(BOUND, (_, operator: string | undefined, version: string) => {
     bounds.push([operator ?? '', version]);
@@ -40,13 +48,24 @@ function parseAlternative(text: string): Bound[] {
   if (outline.includes('=') || !BOUND_LIST.test(outline.replaceAll('\0', '='))) {
     throw new FunctionError(`improper constraint: ${text}`);
   }
-  return bounds.map(([operator, version]) => parseBound(operator, version));
+  return bounds.map(([operator, version]) => parseBound(operator, version, edition));
 }
 
-const parseConstraint = memoize((text: string): Bound[][] => {
-  checkLength('the constraint', text);
-  return text.replace(HYPHEN_RANGE, '>= $1, <= $2 ').split('||').map(parseAlternative);
-});
+const parserFor = (edition: Edition) =>
+  memoize((text: string): Bound[][] => {
+    checkLength('the constraint', text);
+    return text
+      .replace(HYPHEN_RANGE, '>= $1, <= $2 ')
+      .split('||')
+      .map((each) => parseAlternative(each, edition));
+  });
+const PARSERS = { '3.3': parserFor('3.3'), '3.4': parserFor('3.4') };
+
+/** In 3.4 one bound with a prerelease admits prereleases. In 3.3 each needs one, apart from an exact `!=`. */
+function admitsPrereleases(bounds: readonly Bound[], edition: Edition): boolean {
+  if (edition === '3.4') return bounds.some(({ version }) => version.prerelease !== '');
+  return bounds.every(({ version, operator, open }) => version.prerelease !== '' || (operator === '!=' && !open));
+}
 
 function withinTilde(candidate: Version, { version, open }: Bound): boolean {
   const isZero = version.major + version.minor + version.patch === 0n;
@@ -88,12 +107,12 @@ function satisfies(candidate: Version, bound: Bound): boolean {
 }
 
 /** Whether a version meets a Masterminds constraint such as `>=1.2, <2 || ^3`. */
-export function meetsConstraint(constraint: string, versionText: string): boolean {
-  const alternatives = parseConstraint(constraint);
-  const candidate = parseVersion(versionText);
+export function meetsConstraint(constraint: string, versionText: string, edition: Edition): boolean {
+  const alternatives = PARSERS[edition](constraint);
+  const candidate = parseVersion(versionText, edition);
   return alternatives.some(
     (bounds) =>
-      (candidate.prerelease === '' || bounds.some(({ version }) => version.prerelease !== '')) &&
+      (candidate.prerelease === '' || admitsPrereleases(bounds, edition)) &&
       bounds.every((bound) => satisfies(candidate, bound)),
   );
 }

@@ -1,7 +1,16 @@
 import { FunctionError } from '../errors.ts';
 
-/** A version as Masterminds/semver 3.4 reads it: `v1.2` is accepted, and means 1.2.0. */
+/** The release of Masterminds/semver: Sprig 3.3.0 asks for 3.3, and Sprout 1.1.1 for 3.4. */
+export type Edition = '3.3' | '3.4';
+
+/** Takes a problem as 3.3 spells it. 3.4 has the same words in lower case. */
+export function semverError(edition: Edition, problem: string, detail = ''): FunctionError {
+  return new FunctionError((edition === '3.3' ? problem : problem.toLowerCase()) + detail);
+}
+
+/** `v1.2` is accepted, and means 1.2.0. */
 export interface Version {
+  readonly edition: Edition;
   readonly major: bigint;
   readonly minor: bigint;
   readonly patch: bigint;
@@ -13,7 +22,7 @@ export interface Version {
 export const IDENTIFIERS = String.raw`[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`;
 
 const VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:-(${IDENTIFIERS}))?(?:\+(${IDENTIFIERS}))?$`);
-const IDENTIFIER = /^[0-9A-Za-z-]+$/;
+const IDENTIFIER = { '3.3': /^[0-9A-Za-z-]*$/, '3.4': /^[0-9A-Za-z-]+$/ };
 const MAX_LENGTH = 1024;
 
 /** The patterns here run on the backtracking engine, which is safe only on short text. */
@@ -23,35 +32,40 @@ export function checkLength(what: string, text: string): void {
 
 const asUint64 = (digits: string) => (/^\d+$/.test(digits) && BigInt(digits) < 1n << 64n ? BigInt(digits) : undefined);
 
-function parseSegment(digits = '0'): bigint {
+function parseSegment(edition: Edition, digits = '0'): bigint {
   const value = asUint64(digits);
   if (value !== undefined) return value;
-  throw new FunctionError(`error parsing version segment: strconv.ParseUint: parsing "${digits}": value out of range`);
+  throw semverError(
+    edition,
+    'Error parsing version segment',
+    `: strconv.ParseUint: parsing "${digits}": value out of range`,
+  );
 }
 
-export function checkPrerelease(prerelease: string): string {
+export function checkPrerelease(prerelease: string, edition: Edition): string {
   for (const part of prerelease === '' ? [] : prerelease.split('.')) {
-    if (!IDENTIFIER.test(part)) throw new FunctionError('invalid prerelease string');
-    if (/^0\d+$/.test(part)) throw new FunctionError('version segment starts with 0');
+    if (!IDENTIFIER[edition].test(part)) throw semverError(edition, 'Invalid Prerelease string');
+    if (/^0\d+$/.test(part)) throw semverError(edition, 'Version segment starts with 0');
   }
   return prerelease;
 }
 
-export function checkMetadata(metadata: string): string {
-  if (metadata === '' || metadata.split('.').every((part) => IDENTIFIER.test(part))) return metadata;
-  throw new FunctionError('invalid metadata string');
+export function checkMetadata(metadata: string, edition: Edition): string {
+  if (metadata === '' || metadata.split('.').every((part) => IDENTIFIER[edition].test(part))) return metadata;
+  throw semverError(edition, 'Invalid Metadata string');
 }
 
-export function parseVersion(original: string): Version {
+export function parseVersion(original: string, edition: Edition): Version {
   checkLength('the version', original);
   const match = VERSION.exec(original);
-  if (!match) throw new FunctionError('invalid semantic version');
+  if (!match) throw semverError(edition, 'Invalid Semantic Version');
   const [, major, minor, patch, prerelease = '', metadata = ''] = match;
   return {
-    major: parseSegment(major),
-    minor: parseSegment(minor),
-    patch: parseSegment(patch),
-    prerelease: checkPrerelease(prerelease),
+    major: parseSegment(edition, major),
+    minor: parseSegment(edition, minor),
+    patch: parseSegment(edition, patch),
+    prerelease: checkPrerelease(prerelease, edition),
+    edition,
     metadata,
     original,
   };

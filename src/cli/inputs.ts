@@ -20,7 +20,8 @@ export const SNAPSHOT_FOLDER = '__snapshots__';
 const REASONS: Record<string, string> = {
   ENOENT: 'does not exist',
   EACCES: 'may not be read',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text; save it as UTF-8',
+  ERR_ENCODING_INVALID_ENCODED_DATA:
+    "is not UTF-8 text; save it as UTF-8. Windows PowerShell's > writes UTF-16: use Out-File -Encoding utf8",
 };
 
 export const isChart = (path: string): boolean => path.endsWith('.tgz') || existsSync(join(path, 'Chart.yaml'));
@@ -74,10 +75,8 @@ export function readSource(file: string): Source {
   };
 }
 
-/** Windows PowerShell's `>` writes UTF-16 with a byte order mark, which YAML and kubectl accept. */
 function decode(name: string, bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  return explained(name, () => new TextDecoder(encoding, { fatal: true }).decode(bytes));
+  return explained(name, () => new TextDecoder('utf-8', { fatal: true }).decode(bytes));
 }
 
 function explained<T>(name: string, read: () => T): T {

@@ -10,7 +10,6 @@ const TIERS = ['managed-resource', 'sample']
 describe('inputs', () => {
   test.for([
     ['CRLF and a byte order mark', `\ufeff${TIERS.replaceAll('\n', '\r\n')}`],
-    ['UTF-16', Buffer.from(`\ufeff${TIERS}`, 'utf16le')],
     ['empty documents', `---\n# nothing\n---\n${TIERS}---\n`],
   ])('%s give the same objects', async ([, content]) => {
     const cwd = folderWith({ 'a.yaml': content });
@@ -34,6 +33,7 @@ describe('inputs', () => {
       'a.yaml:4:48',
     ],
     [Buffer.from('a: \xe9', 'latin1'), 'not UTF-8', 'a.yaml'],
+    [Buffer.from(`\ufeff${TIERS}`, 'utf16le'), 'not UTF-8 text; save it as UTF-8', 'a.yaml'],
     ['', 'no objects were given', ''],
   ])('bad input %# is refused with its place', async ([content, message, place]) => {
     const { status, stdout, stderr } = await tenon(['render', 'a.yaml'], { cwd: folderWith({ 'a.yaml': content }) });

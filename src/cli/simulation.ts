@@ -10,7 +10,7 @@ import { describeOwner, MARKS_ANNOTATION, OWNER_LABEL, says } from '../engine/ma
 import { createRenderer } from '../engine/render/renderer.ts';
 import { kindText } from '../engine/record.ts';
 import { once } from '../gotemplate/lazy.ts';
-import { identityOf, refOf, type KubeObject, type Resource } from '../kube/objects.ts';
+import { copyOf, identityOf, refOf, type KubeObject, type Resource } from '../kube/objects.ts';
 import type { ClusterFlags } from './connection.ts';
 import { readInputs, type InputOptions } from './inputs.ts';
 import { placeOfField, type Input } from './locate.ts';
@@ -125,21 +125,28 @@ async function chartRenderer(cluster: SettleOptions['cluster']) {
 
 /** Without Tenon's bookkeeping, and without what holds a UID that only a cluster can give. */
 export function presentable(object: KubeObject): KubeObject {
-  const { labels, annotations, ownerReferences, uid, ...rest } = object.metadata;
-  const metadata: KubeObject['metadata'] = rest;
-  const keep = (field: 'labels' | 'annotations', map: Record<string, string> = {}) => {
-    const entries = Object.entries(map).filter(
-      ([key, value]) => key !== OWNER_LABEL && key !== MARKS_ANNOTATION && !(field === 'labels' && isInvented(value)),
-    );
-    if (entries.length > 0) metadata[field] = Object.fromEntries(entries);
-  };
-  keep('labels', labels);
-  keep('annotations', annotations);
-  const references = ownerReferences?.filter((reference) => !isInvented(String(reference.uid)));
-  if (references?.length) metadata.ownerReferences = references;
-  if (uid && isInvented(uid)) delete metadata.creationTimestamp;
-  else if (uid) metadata.uid = uid;
-  return { ...object, metadata };
+  const metadata: Record<string, unknown> = {};
+  const { labels, annotations, ownerReferences, uid } = object.metadata;
+  const isMadeUp = uid !== undefined && isInvented(uid);
+  for (const [field, value] of Object.entries(object.metadata)) {
+    let shown: unknown = value;
+    if (field === 'labels') shown = without(labels, (key, text) => key === OWNER_LABEL || isInvented(text));
+    else if (field === 'annotations') shown = without(annotations, (key) => key === MARKS_ANNOTATION);
+    else if (field === 'ownerReferences') {
+      const real = ownerReferences?.filter((reference) => !isInvented(String(reference.uid)));
+      shown = real?.length ? real : undefined;
+    } else if (isMadeUp && (field === 'uid' || field === 'creationTimestamp')) continue;
+    if (shown !== undefined) metadata[field] = shown;
+  }
+  return copyOf(object, { metadata });
+}
+
+/** Nothing if it is left empty. */
+function without(map: Record<string, string> = {}, isHidden: (key: string, value: string) => boolean) {
+  const keys = Object.keys(map);
+  const kept = keys.filter((key) => !isHidden(key, map[key]!));
+  if (kept.length === 0) return undefined;
+  return kept.length === keys.length ? map : Object.fromEntries(kept.map((key) => [key, map[key]]));
 }
 
 /** What the owners apply, in an order that `kubectl apply` accepts and that does not depend on that of the files. */

@@ -1,4 +1,4 @@
-import { describeRef, refOf, type FieldSet, type KubeObject, type ObjectRef } from '../kube/objects.ts';
+import { copyOf, describeRef, refOf, type FieldSet, type KubeObject, type ObjectRef } from '../kube/objects.ts';
 import type { Controller, Desired } from './api.ts';
 import { Failure, Reason } from './failure.ts';
 import { coversObject } from './field-coverage.ts';
@@ -131,19 +131,30 @@ function isAdopted(live: Held | undefined): boolean {
 /** The object with its API's labels, annotations and owner reference, and without marks. */
 function decorate(body: KubeObject, live: Held | undefined, claimant: Omit<Claimant, 'settings'>): KubeObject {
   const { owner, controller, desired } = claimant;
-  const metadata = { ...body.metadata };
-  if (desired.labels) metadata.labels = { ...metadata.labels, ...desired.labels };
-  if (desired.annotations) metadata.annotations = { ...metadata.annotations, ...desired.annotations };
+  const metadata = copyOf(body.metadata);
+  if (desired.labels) metadata.labels = copyOf(metadata.labels, desired.labels);
+  if (desired.annotations) metadata.annotations = copyOf(metadata.annotations, desired.annotations);
   if (desired.ownerReference) {
     const retained = live?.retained === true || (controller.retains?.(metadata) ?? false);
-    const fate = disposalOf({ ...refOf(body), retained, marks: { adopted: isAdopted(live) } }, claimant, 'teardown');
+    const fate = disposalOf(
+      Object.assign(refOf(body), { retained, marks: { adopted: isAdopted(live) } }),
+      claimant,
+      'teardown',
+    );
     const { name, uid = '' } = owner.metadata;
     // A second controller reference is refused. One that we applied for an earlier owner goes with this apply.
     const controls = !live?.controllerUid || live.controllerUid === uid || live.ours.includes(live.controllerUid);
-    const reference = { apiVersion: owner.apiVersion, kind: owner.kind, name, uid, controller: controls };
-    if (fate === 'delete') metadata.ownerReferences = [{ ...reference, blockOwnerDeletion: true }];
+    const reference = {
+      apiVersion: owner.apiVersion,
+      kind: owner.kind,
+      name,
+      uid,
+      controller: controls,
+      blockOwnerDeletion: true,
+    };
+    if (fate === 'delete') metadata.ownerReferences = [reference];
   }
-  return { ...body, metadata };
+  return copyOf(body, { metadata });
 }
 
 /** The object as it is applied. `body` is the wanted one, or that with ignored fields carried over. */
@@ -158,8 +169,8 @@ export function stamp(
   const owner = ownerKeyOf(refOf(claimant.owner));
   const marks = formatMarks({ uid, owner, unit, hash: wanted.hash, adopted: isAdopted(live) }, wanted.key);
   const object = decorate(body, live, claimant);
-  object.metadata.labels = { ...object.metadata.labels, [OWNER_LABEL]: uid };
-  object.metadata.annotations = { ...object.metadata.annotations, [MARKS_ANNOTATION]: marks };
+  object.metadata.labels = copyOf(object.metadata.labels, { [OWNER_LABEL]: uid });
+  object.metadata.annotations = copyOf(object.metadata.annotations, { [MARKS_ANNOTATION]: marks });
   return object;
 }
 

@@ -1,4 +1,4 @@
-import { describeRef, groupOf, identityOf, isRecord, refOf } from '../kube/objects.ts';
+import { copyOf, describeRef, groupOf, identityOf, isRecord, refOf } from '../kube/objects.ts';
 import type { KubeObject, ObjectMeta, ObjectRef, Resource } from '../kube/objects.ts';
 import type { Desired } from './api.ts';
 import { authorise, type Backend } from './authority.ts';
@@ -10,17 +10,49 @@ import { MARKS_ANNOTATION, OWNER_LABEL, RECORD_ANNOTATION, says, STRICT_LABEL } 
 import { groupKindOf, kindText } from './record.ts';
 
 /** A desired object that has been placed, checked and authorised. */
-export interface Wanted extends ObjectRef {
-  key: string;
-  resource: Resource;
+export class Wanted implements ObjectRef {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace?: string;
+  readonly key: string;
+  readonly resource: Resource;
   /** Without the marks and the API's own labels. */
-  body: KubeObject;
-  hash: string;
+  readonly body: KubeObject;
   /** Lower stages are applied first. */
-  stage: number;
-  createOnly: boolean;
-  volatile: boolean;
+  readonly stage: number;
+  readonly createOnly: boolean;
+  readonly volatile: boolean;
+  #hash: string | ((wanted: Wanted) => string);
+
+  constructor(
+    body: KubeObject,
+    resource: Resource,
+    createOnly: boolean,
+    volatile: boolean,
+    hashOf: (wanted: Wanted) => string,
+  ) {
+    this.apiVersion = body.apiVersion;
+    this.kind = body.kind;
+    this.name = body.metadata.name;
+    this.namespace = body.metadata.namespace;
+    this.key = identityOf(this);
+    this.resource = resource;
+    this.body = body;
+    this.stage = STAGES.get(groupKindOf(this)) ?? DEFAULT_STAGE;
+    this.createOnly = createOnly || says(body, 'create-only');
+    this.volatile = volatile;
+    this.#hash = hashOf;
+  }
+
+  /** Worked out on first use: with no cluster, most objects are never compared with anything. */
+  get hash(): string {
+    return typeof this.#hash === 'string' ? this.#hash : (this.#hash = this.#hash(this));
+  }
 }
+
+export const isSameContent = (first: Pick<Wanted, 'hash'>, second: Pick<Wanted, 'hash'>): boolean =>
+  first === second || first.hash === second.hash;
 
 export interface WantedSet {
   objects: Wanted[];
@@ -59,27 +91,14 @@ export async function resolveWanted(
   const { resources, postponed } = await resolveKinds(desired.objects, backend);
   const remembered = desired.objects.length > MEMO_FROM ? memo : undefined;
 
+  const hashOf = ({ body, volatile }: Wanted) =>
+    digest([labels, annotations, ownerReference, volatile ? desired.volatile?.digest : (ignored?.strip(body) ?? body)]);
   const prepare = (object: KubeObject, resource: Resource): Wanted => {
     const volatile = desired.volatile?.objects.has(object) ?? false;
     const known = volatile ? undefined : remembered?.get(object);
     if (known?.context === context && known.wanted.resource === resource) return known.wanted;
     const body = normalise(object, resource, desired);
-    const ref = refOf(body);
-    const content = volatile ? desired.volatile?.digest : (ignored?.strip(body) ?? body);
-    const wanted = {
-      // Spelled out: a spread that more fields follow is many times slower.
-      apiVersion: ref.apiVersion,
-      kind: ref.kind,
-      name: ref.name,
-      namespace: ref.namespace,
-      key: identityOf(ref),
-      resource,
-      body,
-      hash: digest([labels, annotations, ownerReference, content]),
-      stage: STAGES.get(groupKindOf(ref)) ?? DEFAULT_STAGE,
-      createOnly: createOnly === true || says(body, 'create-only'),
-      volatile,
-    };
+    const wanted = new Wanted(body, resource, createOnly === true, volatile, hashOf);
     if (!volatile) remembered?.set(object, { context, wanted });
     return wanted;
   };
@@ -89,7 +108,8 @@ export async function resolveWanted(
     const resource = resources.get(kindText(object));
     if (!resource) continue;
     const wanted = prepare(object, resource);
-    if ((byKey.get(wanted.key) ?? wanted).hash !== wanted.hash) throw invalid(wanted, 'is rendered twice, differently');
+    if (!isSameContent(byKey.get(wanted.key) ?? wanted, wanted))
+      throw invalid(wanted, 'is rendered twice, differently');
     byKey.set(wanted.key, wanted);
   }
   const itself = byKey.get(identityOf(refOf(owner)));
@@ -131,7 +151,7 @@ function invalid(ref: ObjectRef, problem: string): Failure {
 }
 
 /** An object copied from the cluster brings these along; `uid` and `resourceVersion` would become preconditions. */
-const SERVER_METADATA = [
+const SERVER_METADATA = new Set([
   'uid',
   'resourceVersion',
   'generation',
@@ -140,24 +160,32 @@ const SERVER_METADATA = [
   'deletionGracePeriodSeconds',
   'managedFields',
   'selfLink',
-];
+]);
 const RESERVED_KEYS = new Set([OWNER_LABEL, STRICT_LABEL, MARKS_ANNOTATION, RECORD_ANNOTATION]);
 
 function normalise(object: KubeObject, resource: Resource, desired: Desired<unknown>): KubeObject {
-  const metadata: ObjectMeta & Record<string, unknown> = { ...object.metadata };
-  for (const field of SERVER_METADATA) if (field in metadata) delete metadata[field];
+  const metadata = copyOf(object.metadata) as ObjectMeta & Record<string, unknown>;
+  for (const field in metadata) if (SERVER_METADATA.has(field)) delete metadata[field];
   if (desired.ownerReference && 'ownerReferences' in metadata) delete metadata.ownerReferences;
   metadata.namespace = resource.namespaced ? metadata.namespace || desired.defaultNamespace : undefined;
-  const body = { ...object, metadata };
+  const body = copyOf(object);
+  body.metadata = metadata;
   if (resource.namespaced && typeof metadata.namespace !== 'string') {
     throw invalid({ ...refOf(body), namespace: undefined }, 'needs metadata.namespace to be a string; quote it');
   }
-  for (const field of ['labels', 'annotations'] as const) {
-    const entries = textEntries(body, `metadata.${field}`, metadata[field]);
-    const kept = entries.filter(([key]) => !RESERVED_KEYS.has(key));
-    metadata[field] = kept.length > 0 ? Object.fromEntries(kept) : undefined;
-  }
+  metadata.labels = ownEntries(body, 'metadata.labels', metadata.labels);
+  metadata.annotations = ownEntries(body, 'metadata.annotations', metadata.annotations);
   return withoutStringData(body);
+}
+
+/** Labels or annotations without Tenon's keys: the same mapping if it needs no change, or nothing if it is empty. */
+function ownEntries(body: KubeObject, path: string, map: unknown): Record<string, string> | undefined {
+  if (map === undefined) return undefined;
+  const keys = isRecord(map) ? Object.keys(map) : [];
+  const given = map as Record<string, string>;
+  if (keys.length > 0 && keys.every((key) => typeof given[key] === 'string' && !RESERVED_KEYS.has(key))) return given;
+  const kept = textEntries(body, path, map).filter(([key]) => !RESERVED_KEYS.has(key));
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
 function textEntries(body: KubeObject, path: string, map: unknown): [string, string][] {

@@ -104,3 +104,10 @@ export function describeRef({ kind, namespace, name }: Omit<ObjectRef, 'apiVersi
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** `{ ...first, ...second }`, which V8 runs several times slower once it has seen a few shapes. */
+export function copyOf<First extends object, Second extends object = First>(first?: First, second?: Second) {
+  // Assignment would take a key of this name as the prototype.
+  const isOdd = (first && Object.hasOwn(first, '__proto__')) || (second && Object.hasOwn(second, '__proto__'));
+  return (isOdd ? { ...first, ...second } : Object.assign({}, first, second)) as First & Second;
+}

@@ -5,11 +5,12 @@ import type { Tenant } from './schema.ts';
 
 export function membersOf({ spec }: Tenant, role: Role): Subject[] {
   const members = spec?.accessControl?.[`${role}s`];
+  if (!members) return [];
   const subjects = (kind: Subject['kind'], names: string[] | undefined) =>
     unique(names ?? [])
       .filter(Boolean)
       .map((name) => ({ kind, apiGroup: RBAC_GROUP, name }));
-  return [...subjects('User', members?.users), ...subjects('Group', members?.groups)];
+  return [...subjects('User', members.users), ...subjects('Group', members.groups)];
 }
 
 /** The users who get a sandbox, in order of name. */

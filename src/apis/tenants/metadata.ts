@@ -1,3 +1,4 @@
+import { copyOf } from '../../kube/objects.ts';
 import { isLabelValue } from '../../kube/selectors.ts';
 import type { Config } from './config.ts';
 import { slugOf } from './members.ts';
@@ -25,7 +26,7 @@ export function metadataOf(tenant: Tenant, config: Config, member?: Member): Req
     },
   ];
   const merged = (field: keyof Metadata) =>
-    Object.fromEntries(lowestFirst.flatMap((layer) => Object.entries(layer?.[field] ?? {})));
+    lowestFirst.reduce<Record<string, string>>((all, layer) => (layer?.[field] ? copyOf(all, layer[field]) : all), {});
   return { labels: merged('labels'), annotations: merged('annotations') };
 }
 

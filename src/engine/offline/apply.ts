@@ -3,12 +3,13 @@ import { describeRef, type FieldSet, identityOf, type KubeObject, NAMESPACE, ref
 import { combine, Failure, Reason } from '../failure.ts';
 import type { Held } from '../held.ts';
 import type { Marks } from '../marks.ts';
-import { decide, renderedDifferently, stamp, type Holder } from '../plan.ts';
+import { decide, decorate, renderedDifferently, stamp, type Holder } from '../plan.ts';
 import { accountOf } from '../settings.ts';
-import { prerequisitesOf, type Wanted } from '../wanted.ts';
+import { isSameContent, prerequisitesOf, type Wanted } from '../wanted.ts';
 import { formatPath, type Flaw } from './conform.ts';
 import { metadataBefore, objectBefore } from './holdings.ts';
-import { follow, reconsider } from './owners.ts';
+import { isDefinition } from './kinds.ts';
+import { controllerOf, follow, reconsider } from './owners.ts';
 import { merge, validate, withoutFields } from './server.ts';
 import type { Placement, Run, Unit } from './state.ts';
 import type { Access } from './world.ts';
@@ -21,7 +22,7 @@ export async function applyUnit(run: Run, unit: Unit): Promise<void> {
     for (const wanted of unit.wanted.toSorted((first, second) => first.stage - second.stage)) {
       if (blocked.size > 0 && prerequisitesOf(wanted).some((key) => blocked.has(key))) continue;
       const placed = run.placements.get(wanted.key);
-      if (placed?.unit === unit && placed.wanted.hash === wanted.hash) continue;
+      if (placed?.unit === unit && isSameContent(placed.wanted, wanted)) continue;
       const failure = await place(run, unit, wanted, placed);
       if (!failure) continue;
       failures.push(failure);
@@ -48,11 +49,11 @@ async function place(run: Run, unit: Unit, wanted: Wanted, placed?: Placement): 
   const step = decide(wanted, { live, existing, holderOf }, claimant);
   if (step.action === 'refuse') return step.failure;
   if (step.action === 'leave' || step.action === 'wait' || step.action === 'inspect') return undefined;
-  if (placed && !isRival && placed.wanted.hash === wanted.hash) return undefined;
+  if (placed && !isRival && isSameContent(placed.wanted, wanted)) return undefined;
   const action = isRival && !before ? 'create' : step.action;
 
   const flaws: Flaw[] = [];
-  const applied = validate(stamp(wanted, wanted.body, before, unit.name, claimant), run.world.schemaOf(wanted), flaws);
+  const applied = validate(decorate(wanted.body, before, claimant), run.world.schemaOf(wanted), flaws);
   if (action !== 'keep') {
     const failure =
       invalid(wanted, flaws) ??
@@ -62,7 +63,7 @@ async function place(run: Run, unit: Unit, wanted: Wanted, placed?: Placement): 
     if (failure) return failure;
     if (run.permit) await permit(run, unit, wanted, before ? 'patch' : 'create');
   }
-  const placement: Placement = { unit, wanted, action, before, applied };
+  const placement: Placement = { unit, wanted, action, before, claimant, applied };
   run.placements.set(wanted.key, placement);
   if (removal) run.removals.delete(wanted.key);
   if (action !== 'keep' || placed || removal) await write(run, placement);
@@ -96,8 +97,8 @@ function invalid(wanted: Wanted, flaws: Flaw[]): Failure | undefined {
 
 /** An object that exists changes only if all the namespaces that render it agree. */
 function disagreement(run: Run, unit: Unit, wanted: Wanted, existing: object | undefined): Failure | undefined {
-  for (const [other, hash] of existing ? run.wanters.get(wanted.key)! : []) {
-    if (other.owner === unit.owner && hash !== wanted.hash && other.outcome !== 'halted')
+  for (const [other, content] of existing ? run.wanters.get(wanted.key)! : []) {
+    if (other.owner === unit.owner && !isSameContent(content, wanted) && other.outcome !== 'halted')
       return renderedDifferently(wanted, other.name, unit.name);
   }
   return undefined;
@@ -112,25 +113,29 @@ async function missingNamespace({ world }: Run, unit: Unit, wanted: Wanted): Pro
 }
 
 /** The body of the apply, with ignored fields as they are. */
-export function toSend({ unit, before, applied }: Placement, original: KubeObject | undefined): KubeObject {
-  const { ignored } = unit.claimant!;
-  return original && before && ignored
-    ? ignored.carry(applied, original, JSON.parse(before.ours) as FieldSet)
-    : applied;
+export function toSend(placement: Placement, original: KubeObject | undefined): KubeObject {
+  const { unit, wanted, before, claimant, applied } = placement;
+  const stamped = stamp(wanted, applied, before, unit.name, claimant);
+  return original && before && claimant.ignored
+    ? claimant.ignored.carry(stamped, original, JSON.parse(before.ours) as FieldSet)
+    : stamped;
 }
 
 /** What the object is once this is applied, short of the defaults of a built-in kind. */
 export function afterApply(placement: Placement, original: KubeObject | undefined): KubeObject {
-  const { before, applied } = placement;
-  if (!original || !before) return applied;
+  const { before } = placement;
+  if (!original || !before) return toSend(placement, original);
   return merge(withoutFields(original, JSON.parse(before.ours) as FieldSet), toSend(placement, original));
 }
 
 async function write(run: Run, placement: Placement): Promise<void> {
   const { wanted, before } = placement;
   const original = before && (await objectBefore(run, wanted));
-  const previous = run.world.shelf(wanted).objects.get(wanted.key) ?? original;
-  follow(run, run.world.put(wanted.key, afterApply(placement, original), previous), wanted.resource);
+  const shelf = run.world.shelf(wanted);
+  const store = () =>
+    run.world.put(wanted.key, afterApply(placement, original), shelf.objects.get(wanted.key) ?? original);
+  if (controllerOf(run, wanted) || isDefinition(wanted)) follow(run, store(), wanted.resource);
+  else shelf.whenNeeded(store);
 }
 
 /** What an unchanged child holds is part of what its parent leads to. */

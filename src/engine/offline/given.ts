@@ -8,7 +8,7 @@ import { formatPath, type Flaw } from './conform.ts';
 import { editRole } from './edit-role.ts';
 import { takeStock } from './holdings.ts';
 import { definitionsIn } from './kinds.ts';
-import { follow } from './owners.ts';
+import { controllerOf, follow } from './owners.ts';
 import { checkMetadata, merge, validate, withoutFields } from './server.ts';
 import type { Run } from './state.ts';
 
@@ -83,9 +83,7 @@ export async function putGiven(run: Run, checked: Checked[]): Promise<void> {
   for (const { object, resource } of checked) {
     const key = identityOf(refOf(object));
     // An exported owner's status would freeze it, or say what it did elsewhere.
-    if (run.controllers.some(({ kind }) => kind.kind === object.kind && kind.apiVersion === object.apiVersion)) {
-      delete object.status;
-    }
+    if (controllerOf(run, object)) delete object.status;
     const live = await cluster?.get(resource, refOf(object));
     const stored = world.put(
       key,

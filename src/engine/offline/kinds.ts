@@ -67,9 +67,12 @@ export function builtInResources(versions = Object.keys(BUILT_IN)): Resource[] {
   );
 }
 
+export const isDefinition = ({ apiVersion, kind }: Kind): boolean =>
+  kind === 'CustomResourceDefinition' && groupOf(apiVersion) === 'apiextensions.k8s.io';
+
 /** Nothing, unless the object is a CustomResourceDefinition. */
 export function definitionsIn(object: KubeObject): Definition[] {
-  if (object.kind !== 'CustomResourceDefinition' || groupOf(object.apiVersion) !== 'apiextensions.k8s.io') return [];
+  if (!isDefinition(object)) return [];
   const { group, scope, names, versions } = (object.spec ?? {}) as CrdSpec;
   const { kind, plural } = names ?? {};
   if (typeof kind !== 'string' || !Array.isArray(versions)) return [];

@@ -1,4 +1,4 @@
-import { identityOf, type KubeObject, NAMESPACE, refOf, type Resource } from '../../kube/objects.ts';
+import { identityOf, type Kind, type KubeObject, NAMESPACE, refOf, type Resource } from '../../kube/objects.ts';
 import { explainRead } from '../explain.ts';
 import { ownerKeyOf, says } from '../marks.ts';
 import type { Owner, Run, Unit } from './state.ts';
@@ -6,11 +6,12 @@ import type { Owner, Run, Unit } from './state.ts';
 export const isActive = ({ object, gone }: Owner): boolean =>
   !gone && !object.metadata.deletionTimestamp && !says(object, 'suspend');
 
+export const controllerOf = ({ controllers }: Run, { apiVersion, kind }: Kind) =>
+  controllers.find((controller) => controller.kind.kind === kind && controller.kind.apiVersion === apiVersion);
+
 /** Takes note of an object that is new or has changed, if it is an owner. */
 export function follow(run: Run, object: KubeObject, resource: Resource): void {
-  const controller = run.controllers.find(
-    ({ kind }) => kind.kind === object.kind && kind.apiVersion === object.apiVersion,
-  );
+  const controller = controllerOf(run, object);
   if (!controller) return;
   const identity = identityOf(refOf(object));
   let owner = run.owners.get(identity);

@@ -1,11 +1,11 @@
-import type { Renderers } from '../api.ts';
+import type { Desired, Renderers } from '../api.ts';
 import { createReader } from '../authority.ts';
 import { seeded } from '../digest.ts';
 import { Failure } from '../failure.ts';
 import { standingVolatile } from '../plan.ts';
 import { RenderError } from '../render/contract.ts';
 import { accountOf } from '../settings.ts';
-import { resolveWanted } from '../wanted.ts';
+import { resolveWanted, type Wanted } from '../wanted.ts';
 import { holdingsOf } from './holdings.ts';
 import { letGo } from './owners.ts';
 import type { Owner, Run, Unit } from './state.ts';
@@ -44,7 +44,7 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     if ('halted' in desired) return void (unit.failure = desired.failure);
     // A Tenant runs again on seeing the namespaces that it made, and wants the same.
     const dependsOnMore = desired.volatile ?? desired.authority?.editKindsOnly;
-    if (previous?.owner === object && !dependsOnMore && isSame(previous.desired, desired)) {
+    if (previous?.owner === object && !dependsOnMore && isSameDesire(previous.desired, desired)) {
       unit.outcome = 'clean';
       return;
     }
@@ -58,15 +58,20 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     unit.postponed = postponed;
     unit.standing = standing ?? [];
     unit.wanted = standing ? objects.filter(({ volatile }) => !volatile) : objects;
-    const want = (key: string, hash: string) =>
-      run.wanters.set(key, (run.wanters.get(key) ?? new Map<Unit, string>()).set(unit, hash));
-    for (const { key, hash } of unit.wanted) want(key, hash);
-    for (const { key, marks } of unit.standing) want(key, marks!.hash);
+    const want = (key: string, content: Pick<Wanted, 'hash'>) =>
+      run.wanters.set(key, (run.wanters.get(key) ?? new Map<Unit, typeof content>()).set(unit, content));
+    for (const wanted of unit.wanted) want(wanted.key, wanted);
+    for (const { key, marks } of unit.standing) want(key, marks!);
     unit.outcome = 'clean';
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     unit.failure = error;
   }
+}
+
+/** `createAfter` is a new function each time, and only orders requests. */
+function isSameDesire(first: Desired<unknown>, second: Desired<unknown>): boolean {
+  return isSame({ ...first, createAfter: undefined }, { ...second, createAfter: undefined });
 }
 
 /** For plain JSON, where it is several times quicker than isDeepStrictEqual. */

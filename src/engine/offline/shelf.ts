@@ -24,15 +24,27 @@ const everything: Index<KubeObject> = () => [''];
 
 /** The objects of one kind, and who has read them. A watch fires once: its watcher reads again when it runs. */
 export class Shelf {
-  /** By identity. Undefined for an object that is known to be absent. */
-  readonly objects = new Map<string, KubeObject | undefined>();
+  readonly #objects = new Map<string, KubeObject | undefined>();
   readonly #filings = new Map<Index<KubeObject>, Filing>();
   readonly #watches = new Map<string, Watch[]>();
+  readonly #putOff: (() => void)[] = [];
+
+  /** By identity. Undefined for an object that is known to be absent. */
+  get objects(): ReadonlyMap<string, KubeObject | undefined> {
+    if (this.#putOff.length > 0) for (const write of this.#putOff.splice(0)) write();
+    return this.#objects;
+  }
+
+  /** Most kinds are never read, so a write that can wake nobody waits until the objects are asked for. */
+  whenNeeded(write: () => void): void {
+    if (this.#watches.size + this.#filings.size > 0) write();
+    else this.#putOff.push(write);
+  }
 
   /** A `quiet` change wakes nobody: the object was there all along, and has only now been loaded. */
   set(key: string, object: KubeObject | undefined, change: 'spec' | 'status' | 'quiet'): void {
     const before = this.objects.get(key);
-    this.objects.set(key, object);
+    this.#objects.set(key, object);
     if (change !== 'quiet') fire(this.#watches, key, change);
     for (const [by, { objects, watches }] of this.#filings) {
       for (const version of [before, object]) {
@@ -46,8 +58,9 @@ export class Shelf {
   }
 
   get(key: string, watcher: Watcher | undefined, { wake }: ReadOptions): KubeObject | undefined {
+    const object = this.objects.get(key);
     if (watcher && wake !== 'never') add(this.#watches, key, { watcher, specOnly: wake === 'spec' });
-    return this.objects.get(key);
+    return object;
   }
 
   list(options: ListOptions<KubeObject>, watcher: Watcher | undefined): KubeObject[] {
@@ -64,10 +77,11 @@ export class Shelf {
   #filing(by: Index<KubeObject>): Filing {
     let filing = this.#filings.get(by);
     if (filing) return filing;
-    this.#filings.set(by, (filing = { objects: new Map(), watches: new Map() }));
+    filing = { objects: new Map(), watches: new Map() };
     for (const [key, object] of this.objects) {
       for (const value of object ? by(object) : []) file(filing.objects, value, key, object!);
     }
+    this.#filings.set(by, filing);
     return filing;
   }
 }

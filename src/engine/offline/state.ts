@@ -83,7 +83,9 @@ export interface Placement {
   /** From how the object was before anything settled. */
   action: 'create' | 'update' | 'repair' | 'adopt' | 'keep';
   before: Held | undefined;
-  /** With the marks and the kind's defaults. */
+  /** The unit's, when it placed the object. */
+  claimant: Claimant;
+  /** With the kind's defaults, and without the marks. */
   applied: KubeObject;
 }
 
@@ -105,7 +107,7 @@ export interface Run extends SettleOptions {
   ownersByUid: Map<string, Owner>;
   /** What `objects` became. */
   given: Map<string, KubeObject>;
-  wanters: Map<string, Map<Unit, string>>;
+  wanters: Map<string, Map<Unit, Pick<Wanted, 'hash'>>>;
   placements: Map<string, Placement>;
   removals: Map<string, Removal>;
   amendments: Map<string, { unit: Unit; before: KubeObject; after: KubeObject }>;

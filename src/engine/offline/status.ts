@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { once } from '../../gotemplate/lazy.ts';
 import { identityOf, refOf, type Kind } from '../../kube/objects.ts';
 import type { ObjectReport, Report, Status, UnitReport } from '../api.ts';
 import { createReader } from '../authority.ts';
@@ -48,6 +49,21 @@ function reportOf(run: Run, owner: Owner): Report<unknown> {
 }
 
 function unitReport(run: Run, unit: Unit): UnitReport<unknown> {
+  const { name, facts, failure, outcome } = unit;
+  const objects = once(() => objectsOf(run, unit));
+  return {
+    namespace: name || undefined,
+    facts,
+    failure,
+    stage: outcome === 'halted' ? 'halted' : 'applied',
+    // Not every status lists them.
+    get objects() {
+      return objects();
+    },
+  };
+}
+
+function objectsOf(run: Run, unit: Unit): ObjectReport[] {
   const objects: ObjectReport[] = [];
   for (const { key, apiVersion, kind, namespace, name, resource } of unit.wanted) {
     const placement = run.placements.get(key);
@@ -55,7 +71,5 @@ function unitReport(run: Run, unit: Unit): UnitReport<unknown> {
     const { uid, generation } = run.world.shelf(resource).objects.get(key)?.metadata ?? placement?.before ?? {};
     objects.push({ apiVersion, kind, namespace, name, uid, generation });
   }
-  const stage = unit.outcome === 'halted' ? 'halted' : 'applied';
-  const { name, facts, failure, standing } = unit;
-  return { namespace: name || undefined, facts, failure, stage, objects: [...objects, ...standing] };
+  return [...objects, ...unit.standing];
 }

@@ -129,7 +129,7 @@ function isAdopted(live: Held | undefined): boolean {
 }
 
 /** The object with its API's labels, annotations and owner reference, and without marks. */
-function decorate(body: KubeObject, live: Held | undefined, claimant: Omit<Claimant, 'settings'>): KubeObject {
+export function decorate(body: KubeObject, live: Held | undefined, claimant: Omit<Claimant, 'settings'>): KubeObject {
   const { owner, controller, desired } = claimant;
   const metadata = copyOf(body.metadata);
   if (desired.labels) metadata.labels = copyOf(metadata.labels, desired.labels);

@@ -1,7 +1,8 @@
 // The writes of a rehearsal, each with what it changes.
-import { describeOwner } from '../engine/marks.ts';
+import { describeOwner, readMarks } from '../engine/marks.ts';
 import { afterApply } from '../engine/offline/apply.ts';
-import type { Owner, Placement } from '../engine/offline/state.ts';
+import type { Settled } from '../engine/offline/settle.ts';
+import type { Owner, Placement, Unit } from '../engine/offline/state.ts';
 import { compareText } from '../engine/listing.ts';
 import { identityOf, refOf, type KubeObject, type ObjectRef } from '../kube/objects.ts';
 import { inParallel } from '../kube/queue.ts';
@@ -64,7 +65,18 @@ async function describeWrite(placement: Placement, { settled, verdictOn }: Rehea
       ? `it passes from ${describeOwner(held.marks.owner)}`
       : 'it exists, and Tenon did not make it';
   }
-  return { ...change, diff: diffObjects(before, after, unit.owner, unit.confidential === true) };
+  return { ...change, diff: diffObjects(before, after, unit.owner, mayHoldSecrets(unit, settled)) };
+}
+
+/** Its render read a Secret, or that of an owner above it did, which can hand values down as plain parameters. */
+function mayHoldSecrets(start: Unit, { ownersByUid }: Settled): boolean {
+  const units = new Set([start]);
+  for (const { confidential, owner } of units) {
+    if (confidential) return true;
+    const parent = ownersByUid.get(readMarks(owner.object)?.uid ?? '');
+    for (const unit of parent?.units.values() ?? []) units.add(unit);
+  }
+  return false;
 }
 
 function diffObjects(before: KubeObject | undefined, after: KubeObject, owner: Owner, confidential: boolean): string {

@@ -1,7 +1,7 @@
 import type { ManagedResource } from '../apis/managed-resources/schema.ts';
 import { refOf as refOfData } from '../apis/managed-resources/data.ts';
 import type { OpenBaoTenant } from '../apis/onboarding/schema.ts';
-import type { GivenParameter } from '../apis/templates/parameter-sources.ts';
+import { readsSecret, type GivenParameter } from '../apis/templates/parameter-sources.ts';
 import type { Template, TemplateInstance } from '../apis/templates/schema.ts';
 import { CONFIG, CONFIG_NAME, QUOTA, TENANT } from '../apis/tenants/names.ts';
 import type { Tenant } from '../apis/tenants/schema.ts';
@@ -59,6 +59,7 @@ async function read<T extends KubeObject>({ client, discovery }: Connection, ref
 
 async function chainFrom(start: KubeObject, connection: Connection): Promise<Link[]> {
   const chain: Link[] = [];
+  const found: { link: Link; owner: KubeObject; marks: Marks }[] = [];
   for (let object: KubeObject | undefined = start; object && chain.length < LONGEST_CHAIN;) {
     const marks = readMarks(object);
     const named = marks && parseOwnerKey(marks.owner);
@@ -68,10 +69,9 @@ async function chainFrom(start: KubeObject, connection: Connection): Promise<Lin
       const link: Link = { relation: marks.adopted ? 'adopted by' : 'rendered by', owner: { ...named, ...kind } };
       const owner: KubeObject | undefined = await read(connection, link.owner);
       object = owner?.metadata.uid === marks.uid ? owner : undefined;
-      const origin = object
-        ? await originOf(object, marks, connection)
-        : { remark: 'it is gone, or you may not read it' };
-      chain.push({ ...link, ...origin });
+      if (object) found.push({ link, owner: object, marks });
+      else link.remark = 'it is gone, or you may not read it';
+      chain.push(link);
     } else if (controller) {
       const { apiVersion, kind, namespaced } = await connection.discovery.resolve(controller);
       const owner: ObjectRef = {
@@ -84,11 +84,31 @@ async function chainFrom(start: KubeObject, connection: Connection): Promise<Lin
       object = await read(connection, owner);
     } else break;
   }
+  // An owner that reads a Secret can hand its values down as plain parameters.
+  const lastReader = found.findLastIndex(({ owner }) => readsSecrets(owner));
+  for (const [index, { link, owner, marks }] of found.entries()) {
+    Object.assign(link, await originOf(owner, marks, connection, index < lastReader));
+  }
   return chain;
 }
 
-async function originOf(owner: KubeObject, { unit }: Marks, connection: Connection): Promise<Partial<Link>> {
-  if (isKind(owner, INSTANCE)) return instanceOrigin(owner as TemplateInstance, connection);
+function readsSecrets(owner: KubeObject): boolean {
+  if (isKind(owner, INSTANCE)) {
+    return (
+      (owner as TemplateInstance).spec.parameters?.some(({ valueFrom }) => valueFrom && readsSecret(valueFrom)) ?? false
+    );
+  }
+  const data = isKind(owner, MANAGED_RESOURCE) ? (owner as ManagedResource).spec?.template?.data : undefined;
+  return data?.some((entry) => refOfData(entry).kind === 'Secret') ?? false;
+}
+
+async function originOf(
+  owner: KubeObject,
+  { unit }: Marks,
+  connection: Connection,
+  hidesValues: boolean,
+): Promise<Partial<Link>> {
+  if (isKind(owner, INSTANCE)) return instanceOrigin(owner as TemplateInstance, connection, hidesValues);
   if (isKind(owner, MANAGED_RESOURCE)) {
     const data = ((owner as ManagedResource).spec?.template?.data ?? []).map(
       (entry) =>
@@ -111,7 +131,9 @@ async function originOf(owner: KubeObject, { unit }: Marks, connection: Connecti
 async function instanceOrigin(
   { spec, status, metadata }: TemplateInstance,
   connection: Connection,
+  hidesValues: boolean,
 ): Promise<Partial<Link>> {
+  const showGiven = hidesValues ? () => '(hidden)' : show;
   const ref = { ...TEMPLATE, ...(status?.resolvedTemplateRef ?? spec.templateRef) };
   const template = await read<Template>(connection, ref);
   const used = status?.resolvedTemplateRef?.generation;
@@ -127,10 +149,12 @@ async function instanceOrigin(
   );
   for (const parameter of spec.parameters ?? []) {
     const { fallbackReason } = status?.resolvedParameters?.find(({ name }) => name === parameter.name) ?? {};
-    const source = describeSource(parameter, metadata.namespace);
+    const source = parameter.valueFrom
+      ? describeSource(parameter.valueFrom, metadata.namespace)
+      : showGiven(parameter.value ?? '');
     inputs.set(
       parameter.name,
-      fallbackReason ? `${show(parameter.defaultValue)} (in place of ${source}: ${fallbackReason})` : source,
+      fallbackReason ? `${showGiven(parameter.defaultValue)} (in place of ${source}: ${fallbackReason})` : source,
     );
   }
   return {
@@ -141,8 +165,7 @@ async function instanceOrigin(
 
 const show = (value: unknown) => shorten(stringifyJson(value), LONGEST_VALUE);
 
-function describeSource({ value, valueFrom }: GivenParameter, home: string | undefined): string {
-  if (!valueFrom) return show(value ?? '');
+function describeSource(valueFrom: NonNullable<GivenParameter['valueFrom']>, home: string | undefined): string {
   const { secretKeyRef, configMapKeyRef, objectFieldRef } = valueFrom;
   if (!objectFieldRef) {
     const { name, namespace, key } = (secretKeyRef ?? configMapKeyRef)!;

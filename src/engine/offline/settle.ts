@@ -12,7 +12,10 @@ import { updateStatus } from './status.ts';
 import { sweep } from './sweep.ts';
 import { World } from './world.ts';
 
-export type Settled = Pick<Run, 'world' | 'settings' | 'owners' | 'given' | 'placements' | 'removals' | 'amendments'>;
+export type Settled = Pick<
+  Run,
+  'world' | 'settings' | 'owners' | 'ownersByUid' | 'given' | 'placements' | 'removals' | 'amendments'
+>;
 
 /** Each level of parents and children takes a few. */
 const MOST_WAVES = 200;

@@ -202,6 +202,27 @@ test('Secret values are hidden, and so is all that a render which read one gives
   expect(stdout).not.toMatch(new RegExp(`-word| r: |${btoa('second-word')}`));
 });
 
+test("a Secret's value stays hidden where a parent hands it to a child", async () => {
+  const parameters = [{ name: 'p' }];
+  const heir = (key) => template('heir', configMap('heirloom', `{${key}: {{ quote .parameters.p }} }`), { parameters });
+  const child = JSON.stringify(instance('heir', heir('a'), [{ name: 'p', value: '{{ .parameters.p }}' }]));
+  const giver = template('giver', child, { parameters });
+  const metadata = { name: 'will', namespace: 'tenon-system' };
+  const objects = [
+    { apiVersion: 'v1', kind: 'Secret', metadata, stringData: { p: 'third-word' } },
+    heir('a'),
+    giver,
+    instance('giver', giver, [{ name: 'p', valueFrom: { secretKeyRef: { name: 'will', key: 'p' } } }]),
+  ];
+  const created = JSON.stringify(await expectPlanToHappen(...objects));
+  const changed = (await run(['diff', '-'], [heir('b')])).stdout;
+  const traced = (await run(['why', 'configmap/heirloom', '-n', 'tenon-system'])).stdout;
+  expect(created).toContain('a: (hidden)');
+  expect(changed).toContain('b: (hidden)');
+  expect(traced).toContain('.parameters.p: (hidden)');
+  expect(created + changed + traced).not.toContain('third-word');
+});
+
 test('conflicts, immutable fields and missing RBAC are called out, and prune nothing', async () => {
   await namespaces('locked', 1);
   const locked = (value, metadata = '') => `${configMap('fixed', `{v: "${value}"}`, metadata)}immutable: true\n`;

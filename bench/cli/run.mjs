@@ -20,7 +20,7 @@ function race(rounds, ...commands) {
   const samples = commands.map(() => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, command] of commands.entries()) {
-      const timed = ['-c', 'TIMEFORMAT="%R %U %S"; time "$@" >/dev/null', 'bash', ...command];
+      const timed = ['--norc', '-c', 'TIMEFORMAT="%R %U %S"; time "$@" >/dev/null', 'bash', ...command];
       const { status, stderr } = spawnSync('bash', timed, { env, encoding: 'utf8' });
       if (status !== 0) throw new Error(`${command.join(' ')} failed: ${stderr}`);
       const [wall, user, system] = stderr.trim().split(/\s/).slice(-3).map(Number);

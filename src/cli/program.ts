@@ -1,5 +1,7 @@
 // The author's commands and their options. Each command's code loads only when it runs.
+import { readFileSync } from 'node:fs';
 import { Argument, Command, Option } from 'commander';
+import { packagePath } from '../engine/package-path.ts';
 import { addRunCommand } from './run.ts';
 import { addSandboxCommand } from './sandbox.ts';
 
@@ -57,6 +59,7 @@ function runs<Args extends unknown[]>(load: () => Promise<(...args: Args) => Pro
 export function createProgram(name: string): Command {
   const program = new Command(name)
     .description("Render Go templates into tenants' namespaces and keep them there")
+    .version((JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }).version)
     .showHelpAfterError('(add --help for usage)')
     .exitOverride(({ exitCode }) => process.exit(exitCode && CANNOT_RUN));
   const add = (command: string, summary: string, more = '') =>

@@ -1,5 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { delimiter } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { extension, tenants, values } from '../../bench/cli/fleet.mjs';
+import { parseManifests } from '../../src/kube/manifests.ts';
 import { configMap, folderWith, instance, managed, namespace, template, tenon } from './run.ts';
 
 const render = (objects, ...args) => tenon(['render', '-o=name', ...args, '-'], { input: objects });
@@ -128,6 +132,43 @@ test('owners that never settle are named', async () => {
   const parameter = { name: 'count', defaultValue: '0', valueFrom: { configMapKeyRef: { name: 'c', key: 'count' } } };
   const { status, stderr } = await render([counter, instance('i', counter, [parameter])]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/does not settle[^]*tenon-system\/i/)]);
+});
+
+test('an object that nothing had read is there, with its marks, for an owner that reads it later', async () => {
+  const maker = template('maker', configMap('made', '{a: b}'));
+  const reader = template('reader', configMap('copy', '{of: {{ quote .parameters.of }} }'), {
+    parameters: [{ name: 'of' }],
+  });
+  const jsonPath = '.metadata.annotations.tenon\\.dev/rendered';
+  const objectFieldRef = { apiVersion: 'v1', kind: 'ConfigMap', namespace: 'tenon-system', name: 'made', jsonPath };
+  const objects = [
+    maker,
+    instance('m', maker),
+    reader,
+    instance('r', reader, [{ name: 'of', valueFrom: { objectFieldRef } }]),
+  ];
+  for (const order of [objects, objects.toReversed()]) {
+    const [copy] = (await render(order, '-o=json')).json().items;
+    expect(JSON.parse(copy.data.of)).toMatchObject({
+      by: 'TemplateInstance/tenon-system/m',
+      hash: expect.stringMatching(/^\w{24}$/),
+    });
+  }
+});
+
+test("the benchmark's chart gives the objects that its fleet renders", async () => {
+  const cwd = folderWith({ 'values.yaml': values(2, 2), 'fleet.yaml': `${extension}---\n${tenants(2, 2)}` });
+  const PATH = [process.env.KUBEBUILDER_ASSETS, process.env.PATH].join(delimiter);
+  const args = ['template', 'bench/cli/chart', '--values', `${cwd}/values.yaml`];
+  const templated = parseManifests(execFileSync('helm', args, { env: { PATH }, encoding: 'utf8' }));
+  const { items } = (await tenon(['render', '-o=json', 'fleet.yaml'], { cwd })).json();
+  expect(items).toHaveLength(templated.length);
+  expect(items).toEqual(expect.arrayContaining(templated));
+});
+
+test('--version prints that of the package', async () => {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(await tenon(['--version'])).toMatchObject({ status: 0, stdout: `${version}\n` });
 });
 
 test('a small render loads no library that it does not need', async () => {

@@ -78,6 +78,10 @@ rules:
     resourceNames: [(any), {{ $name }}]
   - apiGroups: [tenon.dev]
     resources: [tenancy]
+    verbs: [use-quota]
+    resourceNames: [standard]
+  - apiGroups: [tenon.dev]
+    resources: [tenancy]
     verbs: [list-namespace]
     resourceNames:
       {{- range $namespaces }}

@@ -96,7 +96,8 @@ function explain({ owner, fault }: OwnerFailure, inputs: readonly Input[], settl
 function outputExcerpt({ request, error }: Fault) {
   const line = error.phase === 'decode' && !request.confidential && /line (\d+) of the output/.exec(error.message)?.[1];
   if (!line) return undefined;
-  const { text } = compile(request.source, request).execute(request.data, {
+  const { source, name, functions, missingKey } = request;
+  const { text } = compile(source, { name, functions, missingKey }).execute(request.data, {
     type: request.type as DataType | undefined,
   });
   const shown = text.split('\n')[Number(line) - 1] ?? '';

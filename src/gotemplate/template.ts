@@ -68,8 +68,9 @@ export class Template {
 
   constructor(
     source: string,
-    { name = 'template', functions = 'sprig', missingKey = 'default', limits }: CompileOptions,
+    { name = 'template', functions = 'sprig', missingKey = 'default', limits, ...unknown }: CompileOptions,
   ) {
+    refuseUnknown('option', unknown, ['name', 'functions', 'missingKey', 'limits']);
     if (functions !== 'sprig' && functions !== 'sprout') throw new TypeError("functions must be 'sprig' or 'sprout'");
     if (missingKey !== 'error' && missingKey !== 'default')
       throw new TypeError("missingKey must be 'error' or 'default'");
@@ -138,8 +139,15 @@ export class Template {
   }
 }
 
+/** A misspelt `missingKey` or limit would otherwise leave a check off without a word. */
+function refuseUnknown(what: string, given: object, known: string[]): void {
+  const stray = Object.keys(given).find((name) => !known.includes(name));
+  if (stray !== undefined) throw new TypeError(`unknown ${what} "${stray}": use ${known.join(', ')}`);
+}
+
 function resolveLimits(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
+  refuseUnknown('limit', given, Object.keys(limits));
   for (const name of Object.keys(limits) as (keyof Limits)[]) {
     limits[name] = given[name] ?? limits[name];
     if (!(limits[name] > 0)) throw new TypeError(`the limit ${name} must be a positive number`);

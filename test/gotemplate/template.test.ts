@@ -12,7 +12,18 @@ function failure(source, options) {
   return expect.unreachable();
 }
 
+it('refuses a misspelt option or limit', () => {
+  expect(() => compile('', { missingkey: 'error' })).toThrow('unknown option "missingkey": use name, functions');
+  expect(() => compile('', { limits: { step: 1 } })).toThrow('unknown limit "step": use steps, depth');
+});
+
 describe('data', () => {
+  it('leaves out a property that is a function', () => {
+    expect(render('{{ empty .b }} {{ . }} {{ toJson . }} {{ len . }}', { a() {}, b: { c() {} } })).toBe(
+      'true map[b:map[]] {"b":{}} 1',
+    );
+  });
+
   it('has the types that Kubernetes gives JSON', () => {
     const data = [1, 1.5, 2n ** 63n - 1n, 1e19, 'a', null, [], {}];
     expect(render('{{ range . }}{{ printf "%T=%v;" . . }}{{ end }}', data)).toBe(

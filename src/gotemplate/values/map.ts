@@ -21,6 +21,9 @@ const MAX_CHILDREN = 8;
 /** Reading a field is charged as if it were free, so a string that is longer, or not ASCII, is converted once. */
 const SHORT_STRING = 256;
 
+/** As in JSON.stringify. */
+const isAbsent = (raw: unknown) => raw === undefined || typeof raw === 'function';
+
 /** Shared by empty maps until their first write, since most `dict` calls only supply a default. */
 const NO_ENTRIES = new Map<string, Value>();
 
@@ -61,7 +64,7 @@ export class GoMap {
     if (this.#json === undefined) return !this.#entries?.size;
     // Asking for one key of a large object lists them all, so the answer is kept.
     if (this.#hasJsonKeys) return false;
-    for (const key in this.#json) if ((this.#hasJsonKeys = this.#json[key] !== undefined)) break;
+    for (const key in this.#json) if ((this.#hasJsonKeys = !isAbsent(this.#json[key]))) break;
     return !this.#hasJsonKeys;
   }
 
@@ -103,7 +106,7 @@ export class GoMap {
     if (typeof raw === 'string') {
       return raw.length <= SHORT_STRING && isAscii(raw) ? raw : (this.#child(key) ?? this.#adopt(key, raw));
     }
-    if (raw === undefined || typeof raw === 'function') return undefined;
+    if (isAbsent(raw)) return undefined;
     if (typeof raw !== 'object' || raw === null) return fromPlain(raw, this.#numbers);
     if (key === '__proto__' && !Object.hasOwn(json, key)) return undefined;
     return this.#child(key) ?? this.#adopt(key, raw);
@@ -137,7 +140,7 @@ export class GoMap {
     const entries = new Map<string, Value>();
     for (const text of Object.keys(json)) {
       const raw = json[text];
-      if (raw === undefined) continue;
+      if (isAbsent(raw)) continue;
       const key = toBytes(text);
       entries.set(key, this.#convert(key, raw));
     }
@@ -161,7 +164,7 @@ export class GoMap {
     if (json === undefined) return undefined;
     const keys = [];
     for (const key in json) {
-      if (json[key] === undefined || !isAscii(key)) return undefined;
+      if (isAbsent(json[key]) || !isAscii(key)) return undefined;
       keys.push(key);
     }
     return keys;

@@ -84,6 +84,7 @@ const REVIEW_GROUPS = new Set(['authorization.k8s.io', 'authentication.k8s.io'])
 const TIMEOUT_MS = 36_000;
 const WATCH_GRACE_MS = 4000;
 const PAGE_SIZE = 500;
+const METADATA_PAGE_SIZE = 2000;
 
 export class Client {
   /** The impersonated user, if any. */
@@ -133,7 +134,12 @@ export class Client {
 
   /** `list`, a page at a time. The pages are complete only if the iteration ends without throwing. */
   async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<ObjectList> {
-    const { labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = options;
+    const {
+      labelSelector,
+      fieldSelector,
+      metadataOnly,
+      pageSize = metadataOnly ? METADATA_PAGE_SIZE : PAGE_SIZE,
+    } = options;
     const info = this.#describe('list', resource, options);
     let next: string | undefined;
     do {

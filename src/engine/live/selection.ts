@@ -19,9 +19,10 @@ export async function select(runtime: Runtime, owner: Owner): Promise<void> {
   try {
     const selects = owner.controller.selects!(owner.object);
     const source = sources.acquire(owner.sources, account, await runtime.discovery.resolve(NAMESPACE), {});
-    await source.cache.ready();
+    // The namespaces are being listed meanwhile.
     await takeOver(runtime, owner);
     const shut = await openRecordedShelves(runtime, owner, account);
+    await source.cache.ready();
     if (owner.revision !== revision || !owner.active) return;
     if (shut.length > 0) queue.retry(owner.jobs.select, QUICK_RETRY_MS);
     owner.failure = undefined;

@@ -34,6 +34,6 @@ export function respellClasses(pattern: string): { text: string; restore: (messa
   });
   return {
     text,
-    restore: (message) => message.replace(/\\[pP](?:\{[^}]*\}|\w)/g, (each) => originals.get(each) ?? each),
+    restore: (message) => message.replace(/\\[pP](?:\{[^}\\]*\}|\w)/g, (each) => originals.get(each) ?? each),
   };
 }

@@ -50,6 +50,7 @@ export function parseYaml(text: string): unknown {
 }
 
 const LIKELY_CAUSES: [RegExp, string][] = [
+  [/\0/, 'text with NUL bytes is likely UTF-16: save it as UTF-8'],
   [/^ *\t/m, 'indent with spaces, not tabs'],
   [/^```/m, 'remove the Markdown fence'],
   [/^ *\/\//m, 'a comment starts with #, not //'],

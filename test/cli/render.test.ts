@@ -38,6 +38,7 @@ describe('inputs', () => {
     ],
     [Buffer.from('a: \xe9', 'latin1'), 'not UTF-8', 'a.yaml'],
     [Buffer.from(`\ufeff${TIERS}`, 'utf16le'), 'not UTF-8 text; save it as UTF-8', 'a.yaml'],
+    [Buffer.from(TIERS, 'utf16le'), 'save it as UTF-8', 'a.yaml:1'],
     ['', 'no objects were given', ''],
   ])('bad input %# is refused with its place', async ([content, message, place]) => {
     const { status, stdout, stderr } = await tenon(['render', 'a.yaml'], { cwd: folderWith({ 'a.yaml': content }) });

@@ -13,7 +13,7 @@ export interface Finding {
 
 export interface Inspection {
   findings: Finding[];
-  /** Each parameter that it reads, and where. `byField` is false for `index` and the like, which allow a missing one. */
+  /** Each parameter or data source that it reads, and where. `byField` is false for `index` and the like, which allow a missing one. */
   reads: { name: string; position: number; byField: boolean }[];
   /** It passes on the parameters whole, so any may be used. */
   readsAll: boolean;
@@ -95,6 +95,11 @@ class Inspector {
     }
   }
 
+  /** The field under which a template finds what it declares. */
+  get #inputs(): string {
+    return this.#functions === 'sprout' ? 'Data' : 'parameters';
+  }
+
   #report(rule: string, { position }: { position: number }, message: string, advice: string): void {
     this.result.findings.push({ rule, position, message: toText(message), advice: toText(advice) });
   }
@@ -137,7 +142,7 @@ class Inspector {
     const element = node.kind === 'range' ? { safe: value.safe && !value.path } : value;
     for (const name of node.pipeline.variables) scope.variables.set(name, element);
     if (node.kind !== 'if') scope.dot = element;
-    if (node.kind === 'range' && value.path?.[0] === 'parameters') {
+    if (node.kind === 'range' && value.path?.[0] === this.#inputs) {
       const list = `.${value.path.join('.')}`;
       if (value.path.length === 1) this.result.readsAll = true;
       const printsMapping = node.pipeline.variables.length > 1 && !node.body.some(({ kind }) => kind === 'if');
@@ -182,7 +187,7 @@ class Inspector {
       return { ...this.#follow(subject, keys, operands[1]!.position, false), ...(name === 'hasKey' && { safe: true }) };
     }
     const passesTop = name !== 'include' && args.some(({ path }) => path?.length === 0);
-    if (passesTop || args.some(({ path }) => path?.join() === 'parameters')) this.result.readsAll = true;
+    if (passesTop || args.some(({ path }) => path?.join() === this.#inputs)) this.result.readsAll = true;
     if (SAFE_RESULTS.has(name)) return { safe: true };
     if (name === 'ternary') return { safe: args.slice(0, 2).every(({ safe }) => safe) };
     const format = name === 'printf' && operands[0]?.kind === 'string' ? operands[0].value : '';
@@ -228,7 +233,7 @@ class Inspector {
     if (!base.path) return { safe: base.safe };
     const path = [...base.path, ...fields];
     const [top, name] = path;
-    if (top !== 'parameters' || name === undefined) return { path };
+    if (top !== this.#inputs || name === undefined) return { path };
     if (base.path.length < 2) this.result.reads.push({ name, position, byField });
     const { type } = this.#parameters.find((parameter) => parameter.name === name) ?? {};
     return { path, safe: type === 'number' || type === 'bool' };

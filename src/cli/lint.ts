@@ -67,15 +67,12 @@ async function findProblems(inputs: Input[], namespace: string): Promise<Problem
   for (const input of inputs) {
     const isSound = !malformed.has(input.object);
     const template = isSound && isKind(input.object, TEMPLATE) ? (input.object as Template) : undefined;
-    for (const embedded of templatesIn(input)) problems.push(...lintText(embedded, template));
+    const managed = isSound && isKind(input.object, MANAGED_RESOURCE) ? (input.object as ManagedResource) : undefined;
+    for (const embedded of templatesIn(input)) problems.push(...lintText(embedded, template, managed));
     if (template) problems.push(...lintTemplate(input, template));
     else if (isSound && isKind(input.object, INSTANCE)) problems.push(...lintInstance(input, templates, namespace));
-    else if (isSound && isKind(input.object, MANAGED_RESOURCE)) {
-      problems.push(
-        ...check(input, 'syntax', ['spec', 'namespaceSelector'], () =>
-          namespaceFilter(input.object as ManagedResource),
-        ),
-      );
+    else if (managed) {
+      problems.push(...check(input, 'syntax', ['spec', 'namespaceSelector'], () => namespaceFilter(managed)));
     }
   }
   return problems;
@@ -91,7 +88,7 @@ function check(input: Input, rule: string, path: Path, run: () => unknown): Prob
   }
 }
 
-function lintText(embedded: EmbeddedTemplate, template: Template | undefined): Problem[] {
+function lintText(embedded: EmbeddedTemplate, template?: Template, managed?: ManagedResource): Problem[] {
   const parsed = parseTemplate(embedded);
   if (parsed instanceof TemplateError)
     return [{ rule: 'syntax', message: parsed.message, ...describeFault(embedded, parsed.message, parsed) }];
@@ -106,15 +103,16 @@ function lintText(embedded: EmbeddedTemplate, template: Template | undefined): P
     severity: 'warning',
     place: at(position),
   }));
-  const names = declared.map(({ name }) => name);
-  for (const { name, position, byField } of template ? reads : []) {
+  const names = (managed?.spec?.template?.data ?? declared).map(({ name = '' }) => name);
+  const [noun, list] = managed ? ['data source', ['spec', 'template', 'data']] : ['parameter', ['spec', 'parameters']];
+  for (const { name, position, byField } of (template ?? managed) ? reads : []) {
     if (names.includes(name)) continue;
     const nearest = nearestName(name, names);
     problems.push({
       rule: 'undeclared-parameter',
       severity: byField ? 'error' : 'warning',
-      message: `the parameter "${name}" is not declared`,
-      advice: nearest ? `Did you mean "${nearest}"?` : 'Add it to spec.parameters',
+      message: `the ${noun} "${name}" is not declared`,
+      advice: nearest ? `Did you mean "${nearest}"?` : `Add it to ${list.join('.')}`,
       place: at(position),
     });
   }
@@ -122,11 +120,11 @@ function lintText(embedded: EmbeddedTemplate, template: Template | undefined): P
   const used = new Set([...reads.map(({ name }) => name), ...inOutputs]);
   for (const [index, name] of readsAll ? [] : names.entries()) {
     if (used.has(name)) continue;
-    const place = placeOfField(embedded.input, ['spec', 'parameters', index]);
+    const place = placeOfField(embedded.input, [...list, index]);
     problems.push({
       rule: 'unused-parameter',
       severity: 'warning',
-      message: `the parameter "${name}" is never read`,
+      message: `the ${noun} "${name}" is never read`,
       place,
     });
   }

@@ -40,6 +40,16 @@ test('it checks fields, instances and ManagedResources', async () => {
   expect(await rulesIn(objects)).toEqual(['optional-key', 'parameter', 'parameter', 'schema']);
 });
 
+test.for([
+  ['{{ quote .Data.db.key }}', []],
+  ['{{ index .Data "db" | toJson }}', []],
+  ['{{ toJson .Data }}', []],
+  ['{{ quote .Data.dbs.key }}', ['undeclared-parameter', 'unused-parameter']],
+])("a ManagedResource's %j gives %j", async ([text, rules]) => {
+  const data = [{ name: 'db', type: 'ConfigMap', ref: { name: 'db', namespace: 'default' } }];
+  expect(await rulesIn([managed('m', text, data)])).toEqual(rules);
+});
+
 test('warnings fail only with --strict, and the examples have none', async () => {
   const input = [template('t', '', { parameters: A })];
   expect((await tenon(['lint', '-'], { input })).status).toBe(0);

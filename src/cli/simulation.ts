@@ -11,6 +11,7 @@ import { createRenderer } from '../engine/render/renderer.ts';
 import { kindText } from '../engine/record.ts';
 import { once } from '../gotemplate/lazy.ts';
 import { copyOf, identityOf, refOf, type KubeObject, type Resource } from '../kube/objects.ts';
+import { tuneForBulk } from './bulk.ts';
 import type { ClusterFlags } from './connection.ts';
 import { readInputs, type InputOptions } from './inputs.ts';
 import { placeOfField, type Input } from './locate.ts';
@@ -79,6 +80,7 @@ export function noteGuesses({ world }: Settled, used: readonly Resource[]): void
 
 export async function simulate(inputs: readonly Input[], setup: Setup): Promise<Settled> {
   const { settings, cluster, secretKey = STAND_IN_KEY } = setup;
+  await tuneForBulk(inputs.length);
   let charts: ReturnType<typeof chartRenderer> | undefined;
   try {
     const settled = await withProgress('Rendering', (onProgress) =>

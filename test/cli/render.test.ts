@@ -167,6 +167,12 @@ test("the benchmark's chart gives the objects that its fleet renders", async () 
   expect(items).toEqual(expect.arrayContaining(templated));
 });
 
+test('a render large enough for V8 to be tuned says nothing of it', async () => {
+  const spaces = Array.from({ length: 600 }, (_, index) => namespace(`n${index}`, { m: 'yes' }));
+  const { status, stdout, stderr } = await render([...spaces, managed('m', configMap('c'))]);
+  expect([status, stderr, stdout.match(/^configmap/gm).length]).toEqual([0, '', 600]);
+});
+
 test('--version prints that of the package', async () => {
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
   expect(await tenon(['--version'])).toMatchObject({ status: 0, stdout: `${version}\n` });

@@ -7,6 +7,7 @@ import { Budget, type Limits } from '../../gotemplate/runtime/budget.ts';
 import { ManifestError, splitDocuments } from '../../kube/manifest-stream.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
 import { chargeJson, cutDocuments, decodeError, type Documents } from './documents.ts';
+import { WHILE_IN_USE } from './expiry.ts';
 import { findEscape } from './guard.ts';
 import { type Binary, jsonPieces, weigh } from './json-pieces.ts';
 
@@ -43,6 +44,7 @@ export class Executor {
   readonly #limits: Limits;
   /** By source, then by options: a key made of both would be hashed anew for each render. */
   readonly #templates = new LRUCache<string, Map<string, Template>>({
+    ...WHILE_IN_USE,
     maxSize: CACHED_TEMPLATE_BYTES,
     sizeCalculation: (variants) => [...variants.values()].reduce((sum, { bytes }) => sum + bytes + 1000, 0),
   });
@@ -58,6 +60,10 @@ export class Executor {
     } catch (error) {
       throw toRenderError(error, request.confidential);
     }
+  }
+
+  forgetUnused(): void {
+    this.#templates.purgeStale();
   }
 
   #compile({ source, name, functions, missingKey }: RenderRequest): Template {

@@ -54,6 +54,11 @@ export class Lane {
     }
   }
 
+  forgetUnused(): void {
+    this.#executor.forgetUnused();
+    this.#objects.forgetUnused();
+  }
+
   close(): Promise<void> {
     return this.#thread.close();
   }

@@ -8,6 +8,7 @@ import { isRecord, type KubeObject } from '../../kube/objects.ts';
 import { RenderError, type Rendered, type RenderRequest } from './contract.ts';
 import { mappingsOf, MAX_OBJECTS, tooManyError } from './documents.ts';
 import type { Output } from './execute.ts';
+import { WHILE_IN_RARE_USE, WHILE_IN_USE } from './expiry.ts';
 
 interface Decoded {
   /** A copy: a slice would keep the whole output alive. */
@@ -51,13 +52,19 @@ function requireIdentity(mapping: Manifest, document: number, confidential: bool
 export class ObjectCache {
   readonly #limits: Limits;
   readonly #shared = new LRUCache<string, Decoded>({
+    ...WHILE_IN_USE,
     maxSize: SHARED_BYTES,
     sizeCalculation: ({ text, bytes }) => text.length + bytes,
   });
-  readonly #byOwner = new LRUCache<string, Map<string, Decoded>>({ maxSize: LARGE_OUTPUT_BYTES });
+  readonly #byOwner = new LRUCache<string, Map<string, Decoded>>({ ...WHILE_IN_RARE_USE, maxSize: LARGE_OUTPUT_BYTES });
 
   constructor(limits: Limits) {
     this.#limits = limits;
+  }
+
+  forgetUnused(): void {
+    this.#shared.purgeStale();
+    this.#byOwner.purgeStale();
   }
 
   /** Yields wherever it may be paused. */

@@ -1,5 +1,6 @@
 import { DEFAULT_LIMITS, type Limits } from '../../gotemplate/runtime/budget.ts';
 import type { Render } from './contract.ts';
+import { UNUSED_FOR_MS } from './expiry.ts';
 import { Lane } from './lane.ts';
 import { MainThread } from './main-thread.ts';
 
@@ -19,9 +20,14 @@ export function createRenderer({ limits, workers = true }: RendererOptions = {})
   const mainThread = workers ? new MainThread() : undefined;
   const trusted = new Lane(true, allLimits, mainThread);
   const untrusted = new Lane(false, allLimits, mainThread);
+  const tidying = setInterval(
+    () => [trusted, untrusted].forEach((lane) => lane.forgetUnused()),
+    UNUSED_FOR_MS / 4,
+  ).unref();
   return {
     render: (request) => (request.trusted ? trusted : untrusted).render(request),
     async close() {
+      clearInterval(tidying);
       await Promise.all([trusted.close(), untrusted.close()]);
     },
   };

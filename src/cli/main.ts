@@ -4,12 +4,6 @@ import { formatProblems, InputError } from './problem.ts';
 import { createProgram } from './program.ts';
 import { painterFor } from './terminal.ts';
 
-// A reader such as `head` may close the pipe once it has enough.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-  process.exit();
-});
-
 /** kubectl takes `-o=json`, which Commander would read as the value `=json`. */
 function asKubectlReads(words: string[]): string[] {
   const end = words.includes('--') ? words.indexOf('--') : words.length;

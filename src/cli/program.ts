@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Argument, Command, Option } from 'commander';
 import { packagePath } from '../engine/package-path.ts';
+import { print, standardOutput } from './print.ts';
 import { addRunCommand } from './run.ts';
 import { addSandboxCommand } from './sandbox.ts';
 
@@ -60,6 +61,7 @@ export function createProgram(name: string): Command {
   const program = new Command(name)
     .description("Render Go templates into tenants' namespaces and keep them there")
     .version((JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }).version)
+    .configureOutput({ writeOut: (text) => void standardOutput().write(text) })
     .showHelpAfterError('(add --help for usage)')
     .exitOverride(({ exitCode }) => process.exit(exitCode && CANNOT_RUN));
   const add = (command: string, summary: string, more = '') =>
@@ -145,7 +147,7 @@ export function createProgram(name: string): Command {
   add('completion', 'Print a completion script for a shell', '. Load it with: source <(tenon completion bash)')
     .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
     .action(async (shell: string) => {
-      process.stdout.write((await import('./completion.ts')).completionScript(program, shell));
+      await print((await import('./completion.ts')).completionScript(program, shell));
     });
   program.commandsGroup('The operator:');
   addRunCommand(program);

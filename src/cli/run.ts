@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { RunOptions } from '../operator/process.ts';
 import type { Address } from '../operator/servers.ts';
+import { standardOutput } from './print.ts';
 
 function parseAddress(text: string): Address {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d+)$/.exec(text) ?? [];
@@ -27,6 +28,7 @@ export function addRunCommand(program: Command): void {
     .option('--context <name>', 'the kubeconfig context to use')
     .action(async (options: RunOptions) => {
       const { runOperator } = await import('../operator/process.ts');
+      standardOutput();
       await runOperator(options);
     });
 }

@@ -1,6 +1,6 @@
-import { constants } from 'node:os';
 import type { Command } from 'commander';
 import type { SandboxOptions } from '../sandbox/sandbox.ts';
+import { standardOutput } from './print.ts';
 
 type Flags = Pick<SandboxOptions, 'namespace' | 'release'> & Partial<SandboxOptions> & { example: boolean };
 
@@ -22,6 +22,8 @@ export function addSandboxCommand(program: Command): void {
 
 async function sandbox(command: string[], flags: Flags): Promise<void> {
   const { runSandbox } = await import('../sandbox/sandbox.ts');
+  const { constants } = await import('node:os');
+  standardOutput();
   const interruption = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interruption.abort(name));
   const { signal } = interruption;

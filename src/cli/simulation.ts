@@ -10,7 +10,7 @@ import { describeOwner, MARKS_ANNOTATION, OWNER_LABEL, says } from '../engine/ma
 import { createRenderer } from '../engine/render/renderer.ts';
 import { kindText } from '../engine/record.ts';
 import { once } from '../gotemplate/lazy.ts';
-import { copyOf, identityOf, refOf, type KubeObject, type Resource } from '../kube/objects.ts';
+import { copyOf, identityOf, refOf, type KubeObject, type ObjectMeta, type Resource } from '../kube/objects.ts';
 import { tuneForBulk } from './bulk.ts';
 import type { ClusterFlags } from './connection.ts';
 import { readInputs, type InputOptions } from './inputs.ts';
@@ -130,8 +130,8 @@ export function presentable(object: KubeObject): KubeObject {
   const metadata: Record<string, unknown> = {};
   const { labels, annotations, ownerReferences, uid } = object.metadata;
   const isMadeUp = uid !== undefined && isInvented(uid);
-  for (const [field, value] of Object.entries(object.metadata)) {
-    let shown: unknown = value;
+  for (const field in object.metadata) {
+    let shown: unknown = object.metadata[field as keyof ObjectMeta];
     if (field === 'labels') shown = without(labels, (key, text) => key === OWNER_LABEL || isInvented(text));
     else if (field === 'annotations') shown = without(annotations, (key) => key === MARKS_ANNOTATION);
     else if (field === 'ownerReferences') {
@@ -144,7 +144,8 @@ export function presentable(object: KubeObject): KubeObject {
 }
 
 /** Nothing if it is left empty. */
-function without(map: Record<string, string> = {}, isHidden: (key: string, value: string) => boolean) {
+function without(map: Record<string, string> | undefined, isHidden: (key: string, value: string) => boolean) {
+  if (!map) return undefined;
   const keys = Object.keys(map);
   const kept = keys.filter((key) => !isHidden(key, map[key]!));
   if (kept.length === 0) return undefined;
@@ -152,14 +153,16 @@ function without(map: Record<string, string> = {}, isHidden: (key: string, value
 }
 
 /** What the owners apply, in an order that `kubectl apply` accepts and that does not depend on that of the files. */
-export function renderedObjects({ placements }: Settled): KubeObject[] {
+export function* eachRendered({ placements }: Settled): Generator<KubeObject> {
   const sorted = [...placements.values()].map((placement) => {
     const { stage, namespace = '', kind, name } = placement.wanted;
     return { order: `${Math.min(stage, 1)} ${namespace} ${stage} ${kind} ${name}`, placement };
   });
   sorted.sort((first, second) => (first.order < second.order ? -1 : 1));
-  return sorted.map(({ placement }) => presentable(placement.applied));
+  for (const { placement } of sorted) yield presentable(placement.applied);
 }
+
+export const renderedObjects = (settled: Settled): KubeObject[] => [...eachRendered(settled)];
 
 /** Those that were given too, all as the API server would return them. */
 export function everyObject(settled: Settled): KubeObject[] {

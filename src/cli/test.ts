@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { entriesOf, isChart, isFolder, TEST_FILE } from './inputs.ts';
 import { formatJunit, type FileResult } from './junit.ts';
 import { placeOfField } from './locate.ts';
-import { print } from './output.ts';
+import { print } from './print.ts';
 import { formatProblems, InputError } from './problem.ts';
 import { CANNOT_RUN } from './program.ts';
 import { CLEAR_SCREEN, indent, note, painterFor, printable } from './terminal.ts';

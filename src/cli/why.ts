@@ -12,7 +12,8 @@ import { describeRef, refOf, type KubeObject, type ObjectRef } from '../kube/obj
 import { selectorToString } from '../kube/selectors.ts';
 import { unlessForbidden, withCluster, type ClusterFlags, type Connection } from './connection.ts';
 import { findKind } from './kinds.ts';
-import { formatData, print, type DataFormat } from './output.ts';
+import { formatData, type DataFormat } from './output.ts';
+import { print } from './print.ts';
 import { OWNER_KINDS } from './owner-tree.ts';
 import { InputError } from './problem.ts';
 import { INSTANCE, isKind, MANAGED_RESOURCE, TEMPLATE } from './templates.ts';

@@ -2,7 +2,9 @@ import { Budget, DEFAULT_LIMITS } from '../gotemplate/runtime/budget.ts';
 import { toText } from '../gotemplate/values/bytes.ts';
 import { fromPlain } from '../gotemplate/values/map.ts';
 import { type Dialect, emitYaml, Verbatim } from '../gotemplate/yaml/emit.ts';
+import { formatWord } from '../gotemplate/yaml/emit-string.ts';
 import { KUBERNETES_STYLE } from '../gotemplate/yaml/encode-helm.ts';
+import { Layouts } from './yaml-layouts.ts';
 
 const UNLIMITED = {
   ...DEFAULT_LIMITS,
@@ -23,7 +25,13 @@ export function formatYaml(value: unknown): string {
   return toText(emitYaml(fromPlain(value), LOSSLESS, new Budget(UNLIMITED)));
 }
 
+/** A `formatYaml` that is quicker over many objects. */
+export function createFormatter(): (value: unknown) => string {
+  const layouts = new Layouts(formatYaml, (word) => `${formatWord(word)}\n`);
+  return (value) => layouts.format(value);
+}
+
 /** A YAML stream that `parseManifests` reads back as the same objects. */
 export function formatManifests(objects: readonly unknown[]): string {
-  return objects.map(formatYaml).join('---\n');
+  return objects.map(createFormatter()).join('---\n');
 }

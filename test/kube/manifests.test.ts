@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { formatManifests } from '../../src/kube/format-manifests.ts';
+import { formatManifests, formatYaml } from '../../src/kube/format-manifests.ts';
 import { ManifestError, parseDocuments, parseManifests, parseYaml } from '../../src/kube/manifests.ts';
 
 function errorOf(text) {
@@ -121,6 +121,17 @@ it('formatManifests writes what reads back the same', () => {
   }));
   const property = fc.property(fc.array(fc.record({ spec: value }), { maxLength: 3 }), (objects) => {
     expect(parseManifests(formatManifests(objects))).toEqual(objects);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+it('formatManifests writes objects of one shape as it writes each alone', () => {
+  const awkward = ['', '1', 'no', '<<', '-', 'a:', 'a:b', '1:30', '"', "'", 'gap_0_', 'a gap_1_\n', 'x y '.repeat(30)];
+  const text = fc.oneof(fc.constantFrom(...awkward), fc.string(), fc.string({ unit: 'grapheme' }));
+  const shaped = (key, note, word) => ({ z: word, [key]: [word, { note, list: [[word], 1, null, {}] }], a: 'same' });
+  const property = fc.property(text, text, fc.array(text, { minLength: 4 }), (key, note, words) => {
+    const objects = words.map((word) => shaped(key, note, word));
+    expect(formatManifests(objects)).toBe(objects.map(formatYaml).join('---\n'));
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -29,6 +29,14 @@ export function readsAsOtherType(text: string): boolean {
   return text.charCodeAt(0) <= 0x39 && (SEXAGESIMAL.test(text) || parseTimestamp(text) !== undefined);
 }
 
+const UNFOLDED: Placement = { column: 0, indent: 0, width: Infinity, indentHint: 0 };
+const SURELY_PLAIN = /^\w[!-~]*\w$/;
+
+/** For text with no line break, where it is not folded. */
+export function formatWord(text: string): string {
+  return SURELY_PLAIN.test(text) && !readsAsOtherType(text) ? text : formatString(text, UNFOLDED);
+}
+
 /** A literal block ends in its own line break, unless the string has none at its end. */
 export function formatString(text: string, place: Placement): string {
   const isBlock = text.includes('\n');

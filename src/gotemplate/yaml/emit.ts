@@ -4,7 +4,7 @@ import { ByteBuilder, isAscii, runeCount, toBuffer, toBytes, toText } from '../v
 import { GoMap } from '../values/map.ts';
 import { Slice, type Value } from '../values/value.ts';
 import type { Version } from './cursor.ts';
-import { formatString, LINE_BREAK, type Placement, readsAsOtherType } from './emit-string.ts';
+import { formatString, formatWord, LINE_BREAK, type Placement, readsAsOtherType } from './emit-string.ts';
 import { compareKeys, compareTypedKeys } from './key-order.ts';
 
 /** A scalar that is written as it stands. */
@@ -160,7 +160,7 @@ class Emitter {
     if (prepared) return prepared.text;
     const { tag, text } = readable(key);
     if (key.length > MAX_SIMPLE_KEY_BYTES || LINE_BREAK.test(text)) return undefined;
-    return tag + toBytes(formatString(text, { column: 0, indent: 0, width: Infinity, indentHint: 0 }));
+    return tag + toBytes(formatWord(text));
   }
 
   #stringLines(bytes: string, start: string, indent: number): void {

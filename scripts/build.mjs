@@ -66,6 +66,7 @@ await Promise.all([
     outfile: 'dist/cli.cjs',
     external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
     define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
+    inject: ['src/cli/clock.ts'],
     supported: { 'dynamic-import': false },
     plugins: [lazyChildProcess, launcherRequire],
   }),

@@ -165,13 +165,26 @@ export function stamp(
   unit: string,
   claimant: Claimant,
 ): KubeObject {
-  const { uid = '' } = claimant.owner.metadata;
-  const owner = ownerKeyOf(refOf(claimant.owner));
-  const marks = formatMarks({ uid, owner, unit, hash: wanted.hash, adopted: isAdopted(live) }, wanted.key);
-  const object = decorate(body, live, claimant);
-  object.metadata.labels = copyOf(object.metadata.labels, { [OWNER_LABEL]: uid });
-  object.metadata.annotations = copyOf(object.metadata.annotations, { [MARKS_ANNOTATION]: marks });
-  return object;
+  return withMarks(decorate(body, live, claimant), claimant, marksOf(wanted, live, unit, claimant));
+}
+
+export function marksOf(wanted: Wanted, live: Held | undefined, unit: string, { owner }: Claimant): string {
+  const { uid = '' } = owner.metadata;
+  const marks = { uid, owner: ownerKeyOf(refOf(owner)), unit, hash: wanted.hash, adopted: isAdopted(live) };
+  return formatMarks(marks, wanted.key);
+}
+
+/** A copy of a decorated object. Marks that are given as a function are worked out when they are read. */
+export function withMarks(object: KubeObject, { owner }: Claimant, marks: string | (() => string)): KubeObject {
+  const metadata = copyOf(object.metadata);
+  metadata.labels = copyOf(metadata.labels);
+  metadata.labels[OWNER_LABEL] = owner.metadata.uid ?? '';
+  metadata.annotations = copyOf(metadata.annotations);
+  if (typeof marks === 'string') metadata.annotations[MARKS_ANNOTATION] = marks;
+  else Object.defineProperty(metadata.annotations, MARKS_ANNOTATION, { enumerable: true, get: marks });
+  const marked = copyOf(object);
+  marked.metadata = metadata;
+  return marked;
 }
 
 /** A name made from `now` differs on each render. While the inputs are the same, the objects made before stand. */

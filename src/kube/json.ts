@@ -1,5 +1,3 @@
-import { randomUUID } from 'node:crypto';
-
 const LONG_NUMBER = /[:,[]\s*-?\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?\d{16,19}$/;
@@ -7,7 +5,7 @@ const LONG_INTEGER = /^-?\d{16,19}$/;
 /** Like JSON.parse, but an int64 that a number cannot hold becomes a bigint. */
 export function parseJson(text: string): unknown {
   if (!LONG_NUMBER.test(text)) return JSON.parse(text);
-  const marker = randomUUID();
+  const marker = crypto.randomUUID();
   const marked = text.replace(STRING_OR_NUMBER, (token) => (needsBigint(token) ? `"${marker}${token}"` : token));
   return JSON.parse(marked, (_key, value: unknown) =>
     typeof value === 'string' && value.startsWith(marker) ? BigInt(value.slice(marker.length)) : value,
@@ -28,7 +26,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
   try {
     text = JSON.stringify(value, null, indent);
   } catch {
-    const marker = randomUUID();
+    const marker = crypto.randomUUID();
     text = JSON.stringify(
       value,
       (_key, item: unknown) => (typeof item === 'bigint' ? `${marker}${item}` : item),

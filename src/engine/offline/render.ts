@@ -78,8 +78,17 @@ function isSameDesire(first: Desired<unknown>, second: Desired<unknown>): boolea
 function isSame(first: unknown, second: unknown): boolean {
   if (first === second) return true;
   if (typeof first !== 'object' || typeof second !== 'object' || !first || !second) return false;
-  const [one, other] = [first, second] as [Record<string, unknown>, Record<string, unknown>];
-  const keys = Object.keys(one);
-  if (Array.isArray(one) !== Array.isArray(other) || keys.length !== Object.keys(other).length) return false;
-  return keys.every((key) => key in other && isSame(one[key], other[key]));
+  if (Array.isArray(first)) {
+    return (
+      Array.isArray(second) && first.length === second.length && first.every((item, at) => isSame(item, second[at]))
+    );
+  }
+  const one = first as Record<string, unknown>;
+  const other = second as Record<string, unknown>;
+  let unmatched = Object.keys(other).length;
+  for (const key in one) {
+    if (!isSame(one[key], other[key]) || (one[key] === undefined && !(key in other))) return false;
+    unmatched--;
+  }
+  return unmatched === 0 && !Array.isArray(other);
 }

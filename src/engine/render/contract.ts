@@ -1,4 +1,5 @@
 import type { KubeObject } from '../../kube/objects.ts';
+import type { Seed } from '../../gotemplate/runtime/context.ts';
 
 export interface RenderRequest {
   source: string;
@@ -10,7 +11,9 @@ export interface RenderRequest {
   /** A descriptor that gives `data` its Go types. */
   type?: unknown;
   /** Random functions derive from this. */
-  seed?: string;
+  seed?: Seed;
+  /** Whose render it is. Only a hint for the caches: two that share it cost time, never correctness. */
+  subject?: string;
   /** `manifests` gives objects, each with apiVersion, kind and metadata.name. `values` gives one YAML mapping. */
   output: 'manifests' | 'values';
   /** When a `{{ }}` must yield a scalar or part of one: always, or only if the render read this noted field. */

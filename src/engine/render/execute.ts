@@ -1,9 +1,10 @@
 // The part of a render that runs a template. It is the same on the main thread and in a worker.
-import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { LimitError, TemplateError } from '../../gotemplate/errors.ts';
 import { compile, type ActionSite, type DataType, type Template } from '../../gotemplate/index.ts';
+import { nodeCrypto } from '../../gotemplate/lazy.ts';
 import { Budget, type Limits } from '../../gotemplate/runtime/budget.ts';
+import { seedText } from '../../gotemplate/runtime/context.ts';
 import { ManifestError, splitDocuments } from '../../kube/manifest-stream.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
 import { chargeJson, cutDocuments, decodeError, type Documents } from './documents.ts';
@@ -20,7 +21,7 @@ const CACHED_TEMPLATE_BYTES = 64 * 2 ** 20;
 const RAW_OUTPUT_ADVICE =
   'Pass it through quote, or use toYaml or toJson to emit structure. If the text is trusted, annotate the Template or ManagedResource tenon.dev/raw-output: "true"';
 
-const digestOf = (content: string | Uint8Array) => createHash('sha256').update(content).digest('hex');
+const digestOf = (content: string | Uint8Array) => nodeCrypto().createHash('sha256').update(content).digest('hex');
 
 /** Turns what the template or its output is at fault for into a RenderError, and returns anything else as it is. */
 export function toRenderError(error: unknown, confidential = false): unknown {
@@ -115,7 +116,7 @@ export class Executor {
       // The template rejects the stand-ins, so all of its input has to count.
       budget.step(4 * weigh(data, Infinity));
       const binaries: Binary[] = [];
-      const json = [...jsonPieces([request.source, data, seed], binaries)].join('');
+      const json = [...jsonPieces([request.source, data, seedText(seed)], binaries)].join('');
       const digest = digestOf([json, ...binaries.map(({ value }) => digestOf(value))].join());
       return { ...documents, volatile: { digest, indexes: [...documents.starts.keys()] } };
     }

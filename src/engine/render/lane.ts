@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { SliceExpired } from '../../gotemplate/errors.ts';
 import type { Limits } from '../../gotemplate/runtime/budget.ts';
+import { seedText } from '../../gotemplate/runtime/context.ts';
 import { RenderError, type Rendered, type RenderRequest } from './contract.ts';
 import { Executor, type Output, toRenderError } from './execute.ts';
 import { type Binary, jsonPieces } from './json-pieces.ts';
@@ -44,8 +45,7 @@ export class Lane {
   }
 
   async render(request: RenderRequest): Promise<Rendered> {
-    // Only a hint for the caches: two owners that share it cost time, never correctness.
-    const owner = `${request.source.length} ${request.output} ${request.seed}`;
+    const owner = `${request.source.length} ${request.output} ${request.subject ?? seedText(request.seed)}`;
     const output = (await this.#executeHere(request, owner)) ?? (await this.#executeInWorker(request, owner));
     try {
       return await this.#inBatches(this.#objects.decode(output, request, owner));
@@ -81,7 +81,8 @@ export class Lane {
     return undefined;
   }
 
-  async #executeInWorker({ data, ...request }: RenderRequest, owner: string): Promise<Output> {
+  async #executeInWorker({ data, seed, ...rest }: RenderRequest, owner: string): Promise<Output> {
+    const request = { ...rest, seed: seedText(seed) };
     const answer = await this.#inLine(async () => {
       for (; ; this.#lists = new ListSender()) {
         const { contents, layout } = this.#lists.split(data);

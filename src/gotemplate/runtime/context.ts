@@ -1,11 +1,16 @@
 import { nodeCrypto } from '../lazy.ts';
 import { Budget, type Limits } from './budget.ts';
 
+/** As a function, it is asked for only if the template draws from it. */
+export type Seed = string | (() => string);
+
+export const seedText = (seed: Seed | undefined): string | undefined => (typeof seed === 'function' ? seed() : seed);
+
 const SLOW_KEY_MS = 50;
 
 export interface ContextOptions {
   /** Random functions derive from this and the order of their calls. Without it they are truly random. */
-  readonly seed?: string;
+  readonly seed?: Seed;
   /** Functions that cannot be reproduced (the clock, key generation, bcrypt) return fixed stand-ins. */
   readonly stable?: boolean;
   /** Throw SliceExpired instead of running longer than this. */
@@ -50,7 +55,7 @@ export class Context extends Budget {
   randomBytes(count: number): Buffer {
     this.reserve(count);
     this.step(60 + (count >> 4));
-    const { seed } = this.#options;
+    const seed = seedText(this.#options.seed);
     if (seed === undefined) return nodeCrypto().randomBytes(count);
     return nodeCrypto().createHash('shake256', { outputLength: count }).update(`${this.#draws++}:${seed}`).digest();
   }

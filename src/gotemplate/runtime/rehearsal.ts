@@ -1,5 +1,6 @@
 import { TemplateError, LimitError } from '../errors.ts';
 import { STEPS_PER_MILLISECOND, type Limits } from './budget.ts';
+import type { Seed } from './context.ts';
 import { Run, type Library } from './run.ts';
 
 const LONGEST_REHEARSAL_MS = 200;
@@ -20,7 +21,7 @@ class Rehearsal extends Run {
  * Refuses a render that would make too many keys, before it makes one: a single RSA key can take seconds, by luck.
  * Any other outcome is left for the real render to find.
  */
-export function rehearse(library: Library, limits: Limits, seed: string | undefined, render: (run: Run) => void): void {
+export function rehearse(library: Library, limits: Limits, seed: Seed | undefined, render: (run: Run) => void): void {
   try {
     render(new Rehearsal(library, { ...limits, milliseconds: LONGEST_REHEARSAL_MS }, { seed, stable: true }));
   } catch (error) {

@@ -1,5 +1,4 @@
-import { UnknownKindError } from '../kube/errors.ts';
-import { ApiError, isStatus } from '../kube/errors.ts';
+import { ApiError, isStatus, UnknownKindError } from '../kube/errors.ts';
 import { describeRef, type ObjectRef } from '../kube/objects.ts';
 import { Failure, messageOf, Reason } from './failure.ts';
 

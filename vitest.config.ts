@@ -2,6 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
+    globalSetup: 'test/support/prepare.ts',
     projects: [
       {
         test: {
@@ -16,7 +17,6 @@ export default defineConfig({
         test: {
           name: 'cluster',
           include: ['test/cluster/**/*.test.ts'],
-          globalSetup: 'test/support/prepare.ts',
           // Each file starts a control plane of its own.
           maxWorkers: 2,
           sequence: { groupOrder: 1 },

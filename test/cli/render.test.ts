@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { delimiter } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { extension, tenants, values } from '../../bench/cli/fleet.mjs';
 import { parseManifests } from '../../src/kube/manifests.ts';
@@ -159,9 +158,8 @@ test('an object that nothing had read is there, with its marks, for an owner tha
 
 test("the benchmark's chart gives the objects that its fleet renders", async () => {
   const cwd = folderWith({ 'values.yaml': values(2, 2), 'fleet.yaml': `${extension}---\n${tenants(2, 2)}` });
-  const PATH = [process.env.KUBEBUILDER_ASSETS, process.env.PATH].join(delimiter);
   const args = ['template', 'bench/cli/chart', '--values', `${cwd}/values.yaml`];
-  const templated = parseManifests(execFileSync('helm', args, { env: { PATH }, encoding: 'utf8' }));
+  const templated = parseManifests(execFileSync('helm', args, { encoding: 'utf8' }));
   const { items } = (await tenon(['render', '-o=json', 'fleet.yaml'], { cwd })).json();
   expect(items).toHaveLength(templated.length);
   expect(items).toEqual(expect.arrayContaining(templated));

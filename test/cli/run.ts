@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { packagePath } from '../../src/engine/package-path.ts';
 
@@ -9,8 +9,8 @@ export const MAIN = packagePath('dist/cli/main.js');
 
 /** Runs the built CLI. `input` is text, or objects to send as JSON. Without a plane's `env` it has no cluster. */
 export function tenon(args, { input = '', cwd = undefined, env = {} } = {}) {
-  const PATH = [process.env.KUBEBUILDER_ASSETS, env.PATH ?? process.env.PATH].filter(Boolean).join(delimiter);
-  const options = { cwd, maxBuffer: Infinity, env: { KUBECONFIG: '/nonexistent', ...env, PATH, NO_COLOR: '1' } };
+  const { PATH } = process.env;
+  const options = { cwd, maxBuffer: Infinity, env: { KUBECONFIG: '/nonexistent', PATH, ...env, NO_COLOR: '1' } };
   return new Promise((resolve) => {
     const child = execFile(process.execPath, [MAIN, ...args], options, (error, stdout, stderr) =>
       resolve({ status: error?.code ?? 0, stdout, stderr, json: () => JSON.parse(stdout || stderr) }),

@@ -9,7 +9,7 @@ const BULK_FLAGS = [
   '--no-allocation-site-pretenuring',
   '--max-inlined-bytecode-size-cumulative=100',
   '--semi-space-growth-factor=16',
-  '--heap-growing-percent=400',
+  '--heap-growing-percent=1000',
 ];
 
 export async function tuneForBulk(objects: number): Promise<void> {

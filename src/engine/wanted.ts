@@ -164,6 +164,7 @@ const SERVER_METADATA = new Set([
 const RESERVED_KEYS = new Set([OWNER_LABEL, STRICT_LABEL, MARKS_ANNOTATION, RECORD_ANNOTATION]);
 
 function normalise(object: KubeObject, resource: Resource, desired: Desired<unknown>): KubeObject {
+  if (isNormal(object, resource)) return withoutStringData(object);
   const metadata = copyOf(object.metadata) as ObjectMeta & Record<string, unknown>;
   for (const field in metadata) if (SERVER_METADATA.has(field)) delete metadata[field];
   if (desired.ownerReference && 'ownerReferences' in metadata) delete metadata.ownerReferences;
@@ -178,12 +179,23 @@ function normalise(object: KubeObject, resource: Resource, desired: Desired<unkn
   return withoutStringData(body);
 }
 
+/** Most objects need no change, and so no copy. */
+function isNormal({ metadata }: KubeObject, { namespaced }: Resource): boolean {
+  for (const field in metadata) if (SERVER_METADATA.has(field) || field === 'ownerReferences') return false;
+  const { namespace, labels, annotations } = metadata;
+  const isPlaced = namespaced ? typeof namespace === 'string' && namespace !== '' : namespace === undefined;
+  return isPlaced && areOwnEntries(labels) && areOwnEntries(annotations);
+}
+
+function areOwnEntries(map: unknown): map is Record<string, string> | undefined {
+  if (!isRecord(map)) return map === undefined;
+  const keys = Object.keys(map);
+  return keys.length > 0 && keys.every((key) => typeof map[key] === 'string' && !RESERVED_KEYS.has(key));
+}
+
 /** Labels or annotations without Tenon's keys: the same mapping if it needs no change, or nothing if it is empty. */
 function ownEntries(body: KubeObject, path: string, map: unknown): Record<string, string> | undefined {
-  if (map === undefined) return undefined;
-  const keys = isRecord(map) ? Object.keys(map) : [];
-  const given = map as Record<string, string>;
-  if (keys.length > 0 && keys.every((key) => typeof given[key] === 'string' && !RESERVED_KEYS.has(key))) return given;
+  if (areOwnEntries(map)) return map;
   const kept = textEntries(body, path, map).filter(([key]) => !RESERVED_KEYS.has(key));
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }

@@ -13,7 +13,8 @@ test("every function that is Sprout's own has a vector", () => {
       .filter(({ functions }) => functions === 'sprout')
       .flatMap(({ template }) => template.match(/\w+/g)),
   );
-  const own = Object.keys(sproutFunctions).filter((name) => sproutFunctions[name] !== sprigFunctions[name]);
+  const sprout = sproutFunctions();
+  const own = Object.keys(sprout).filter((name) => sprout[name] !== sprigFunctions[name]);
   expect(own.length).toBeGreaterThan(150);
   expect(own.filter((name) => !called.has(name))).toEqual([]);
 });

@@ -69,7 +69,7 @@ async function place(run: Run, unit: Unit, wanted: Wanted, placed?: Placement): 
   if (action !== 'keep' || placed || removal) await write(run, placement);
   else reachChild(run, wanted.key);
   if (isRival || action === 'adopt') {
-    for (const other of run.wanters.get(wanted.key)!.keys()) if (other.owner !== unit.owner) other.wake();
+    for (const [other] of run.wanters.of(wanted.key)) if (other.owner !== unit.owner) other.wake();
   }
   return undefined;
 }
@@ -97,7 +97,7 @@ function invalid(wanted: Wanted, flaws: Flaw[]): Failure | undefined {
 
 /** An object that exists changes only if all the namespaces that render it agree. */
 function disagreement(run: Run, unit: Unit, wanted: Wanted, existing: object | undefined): Failure | undefined {
-  for (const [other, content] of existing ? run.wanters.get(wanted.key)! : []) {
+  for (const [other, content] of existing ? run.wanters.of(wanted.key) : []) {
     if (other.owner === unit.owner && !isSameContent(content, wanted) && other.outcome !== 'halted')
       return renderedDifferently(wanted, other.name, unit.name);
   }

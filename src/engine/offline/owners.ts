@@ -99,12 +99,12 @@ export async function select(run: Run, owner: Owner): Promise<void> {
 
 /** The unit wants nothing any more. */
 export function letGo(run: Run, unit: Unit): void {
-  for (const { key } of [...unit.wanted, ...unit.standing]) run.wanters.get(key)?.delete(unit);
+  for (const { key } of [...unit.wanted, ...unit.standing]) run.wanters.remove(key, unit);
   unit.wanted = unit.standing = [];
 }
 
 export function isWantedBy(run: Run, owner: Owner, key: string): boolean {
-  for (const unit of run.wanters.get(key)?.keys() ?? []) if (unit.owner === owner) return true;
+  for (const [unit] of run.wanters.of(key)) if (unit.owner === owner) return true;
   return false;
 }
 

@@ -5,7 +5,7 @@ import { Failure } from '../failure.ts';
 import { standingVolatile } from '../plan.ts';
 import { RenderError } from '../render/contract.ts';
 import { accountOf } from '../settings.ts';
-import { resolveWanted, type Wanted } from '../wanted.ts';
+import { resolveWanted } from '../wanted.ts';
 import { holdingsOf } from './holdings.ts';
 import { letGo } from './owners.ts';
 import type { Owner, Run, Unit } from './state.ts';
@@ -58,10 +58,8 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     unit.postponed = postponed;
     unit.standing = standing ?? [];
     unit.wanted = standing ? objects.filter(({ volatile }) => !volatile) : objects;
-    const want = (key: string, content: Pick<Wanted, 'hash'>) =>
-      run.wanters.set(key, (run.wanters.get(key) ?? new Map<Unit, typeof content>()).set(unit, content));
-    for (const wanted of unit.wanted) want(wanted.key, wanted);
-    for (const { key, marks } of unit.standing) want(key, marks!);
+    for (const wanted of unit.wanted) run.wanters.add(wanted.key, unit, wanted);
+    for (const { key, marks } of unit.standing) run.wanters.add(key, unit, marks!);
     unit.outcome = 'clean';
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

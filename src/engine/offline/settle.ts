@@ -10,6 +10,7 @@ import { renderUnit } from './render.ts';
 import type { Owner, Run, SettleOptions } from './state.ts';
 import { updateStatus } from './status.ts';
 import { sweep } from './sweep.ts';
+import { Wanters } from './wanters.ts';
 import { World } from './world.ts';
 
 export type Settled = Pick<
@@ -32,7 +33,7 @@ export async function settle(options: SettleOptions): Promise<Settled> {
     owners: new Map(),
     ownersByUid: new Map(),
     given: new Map(),
-    wanters: new Map(),
+    wanters: new Wanters(),
     placements: new Map(),
     removals: new Map(),
     amendments: new Map(),

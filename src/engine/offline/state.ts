@@ -10,6 +10,7 @@ import type { Wanted } from '../wanted.ts';
 import type { Definition } from './kinds.ts';
 import type { LiveCluster } from './live-cluster.ts';
 import type { Watcher } from './shelf.ts';
+import type { Wanters } from './wanters.ts';
 import type { Permit, World } from './world.ts';
 
 export interface SettleOptions extends Renderers {
@@ -107,7 +108,7 @@ export interface Run extends SettleOptions {
   ownersByUid: Map<string, Owner>;
   /** What `objects` became. */
   given: Map<string, KubeObject>;
-  wanters: Map<string, Map<Unit, Pick<Wanted, 'hash'>>>;
+  wanters: Wanters;
   placements: Map<string, Placement>;
   removals: Map<string, Removal>;
   amendments: Map<string, { unit: Unit; before: KubeObject; after: KubeObject }>;

@@ -26,7 +26,8 @@ export async function sweep(run: Run): Promise<void> {
 
 /** Undoes writes that were made for a state on the way, which the settled one does not want. */
 async function retract(run: Run): Promise<void> {
-  for (const [key, { unit, wanted, before }] of run.placements) {
+  for (const { unit, wanted, before } of run.placements.values()) {
+    const { key } = wanted;
     const { owner } = unit;
     if (isWantedBy(run, owner, key)) continue;
     run.placements.delete(key);
@@ -34,7 +35,7 @@ async function retract(run: Run): Promise<void> {
     run.world.shelf(wanted).set(key, original, 'spec');
     if (original) follow(run, original, wanted.resource);
     else forget(run, key);
-    for (const other of run.wanters.get(key)?.keys() ?? []) other.wake();
+    for (const [other] of run.wanters.of(key)) other.wake();
   }
 }
 
@@ -99,7 +100,7 @@ function isBraked(owner: Owner, held: Held): boolean {
 
 async function dispose(run: Run, owner: Owner, held: Held, when: 'prune' | 'teardown'): Promise<void> {
   const action = disposalOf(held, { owner: owner.object, controller: owner.controller }, when);
-  const waiting = [...(run.wanters.get(held.key)?.keys() ?? [])];
+  const waiting = Array.from(run.wanters.of(held.key), ([unit]) => unit);
   if (waiting.length > 0 && !run.offered.has(held.key)) {
     run.offered.add(held.key);
     for (const unit of waiting) unit.wake();

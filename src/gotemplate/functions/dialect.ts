@@ -17,7 +17,7 @@ const WITHHELD = new Map([
 ]);
 
 function tablesOf(set: FunctionSet) {
-  return [set === 'sprout' ? sproutFunctions : sprigFunctions, builtinFunctions, comparisonFunctions];
+  return [set === 'sprout' ? sproutFunctions() : sprigFunctions, builtinFunctions, comparisonFunctions];
 }
 
 export function findFunction(set: FunctionSet, name: string): GoFunction | undefined {

@@ -22,6 +22,8 @@ import { helmYamlFunctions } from './yaml.ts';
 
 /** Sprig 3.3.0 without its access to the environment and the network, plus Helm's additions. */
 export const sprigFunctions: FunctionTable = {
+  // With no prototype V8 keeps it as a hash table, and does not make a new shape for each name.
+  __proto__: null as never,
   ...caseFunctions,
   ...certificateFunctions,
   ...conversionFunctions,

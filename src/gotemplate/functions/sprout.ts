@@ -1,3 +1,4 @@
+import { once } from '../lazy.ts';
 import type { FunctionTable, GoFunction } from './define.ts';
 import { sprigFunctions } from './sprig.ts';
 import { caseFunctions } from './sprout/cases.ts';
@@ -38,7 +39,7 @@ const SPRIG_EQUIVALENTS = {
   toUnix: 'unixEpoch',
 };
 
-const current: FunctionTable = {
+const currentFunctions = (): FunctionTable => ({
   ...sprigFunctions,
   ...Object.fromEntries(Object.entries(SPRIG_EQUIVALENTS).map(([name, sprigName]) => [name, fromSprig(sprigName)])),
   ...caseFunctions,
@@ -55,7 +56,7 @@ const current: FunctionTable = {
   ...stringFunctions,
   ...versionFunctions('3.4'),
   ...sproutYamlFunctions,
-};
+});
 
 /** Each of these is also known as `must…`. */
 const WITH_MUST_ALIAS = `append prepend chunk uniq compact slice has without rest initial first last reverse merge
@@ -78,9 +79,10 @@ const DEPRECATED: Record<string, string> = Object.fromEntries([
 ]);
 
 /** Sprout 1.1.1 without its access to the environment. A Sprig name that Sprout leaves free keeps its meaning. */
-export const sproutFunctions: FunctionTable = {
-  ...current,
-  ...Object.fromEntries(
-    Object.entries(DEPRECATED).map(([old, name]) => [old, withNotice(current[name] as GoFunction)]),
-  ),
-};
+export const sproutFunctions = once((): FunctionTable => {
+  const current = currentFunctions();
+  const deprecated = Object.entries(DEPRECATED).map(
+    ([old, name]) => [old, withNotice(current[name] as GoFunction)] as const,
+  );
+  return { ...current, ...Object.fromEntries(deprecated) };
+});

@@ -3,9 +3,9 @@ import { once } from '../lazy.ts';
 
 function inClass(properties: string, asciiPattern: RegExp): (rune: number) => boolean {
   // Compiling a Unicode class takes up to a millisecond, so ASCII, the usual case, goes by a plain one.
-  const ascii = new Uint8Array(0x80).map((_, rune) => Number(asciiPattern.test(String.fromCharCode(rune))));
+  const ascii = once(() => new Uint8Array(0x80).map((_, rune) => Number(asciiPattern.test(String.fromCharCode(rune)))));
   const pattern = once(() => new RegExp(`[${properties}]`, 'u'));
-  return (rune) => (rune < 0x80 ? ascii[rune] === 1 : rune <= 0x10ffff && pattern().test(String.fromCodePoint(rune)));
+  return (rune) => (rune < 0x80 ? ascii()[rune] === 1 : rune <= 0x10ffff && pattern().test(String.fromCodePoint(rune)));
 }
 
 export const isLetter = inClass('\\p{L}', /[a-z]/i);

@@ -52,8 +52,30 @@ export function formatMarks({ uid, owner, unit, hash, adopted }: Marks, identity
   });
 }
 
+const UNWRITTEN = Symbol('marks');
+type Annotations = Record<string, string> & { [UNWRITTEN]?: { marks: Marks; identity: string } };
+
+const WRITTEN_WHEN_READ = {
+  enumerable: true,
+  get(this: Annotations): string {
+    return formatMarks(this[UNWRITTEN]!.marks, this[UNWRITTEN]!.identity);
+  },
+};
+
+/** For an object that stays in memory. The text of its marks needs its hash, and is seldom asked for. */
+export function markLazily(annotations: Annotations, marks: Marks, identity: string): void {
+  Object.defineProperty(annotations, UNWRITTEN, { value: { marks, identity } });
+  Object.defineProperty(annotations, MARKS_ANNOTATION, WRITTEN_WHEN_READ);
+}
+
+export function mark(annotations: Annotations, marks: Marks, identity: string): void {
+  annotations[MARKS_ANNOTATION] = formatMarks(marks, identity);
+}
+
 /** Undefined for an object that Tenon did not render, and for a copy of one that it did. */
 export function readMarks(object: KubeObject, identity = identityOf(refOf(object))): Marks | undefined {
+  const annotations: Annotations | undefined = object.metadata.annotations;
+  if (annotations?.[UNWRITTEN]?.identity === identity) return annotations[UNWRITTEN].marks;
   const stored = readJsonAnnotation(object, MARKS_ANNOTATION);
   if (stored?.on !== identity) return undefined;
   const { uid, by: owner, for: unit = '', hash } = stored;

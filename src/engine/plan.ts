@@ -4,7 +4,7 @@ import { Failure, Reason } from './failure.ts';
 import { coversObject } from './field-coverage.ts';
 import { looksTheSame, type Held } from './held.ts';
 import type { IgnoredFields } from './ignored-fields.ts';
-import { describeOwner, formatMarks, MARKS_ANNOTATION, OWNER_LABEL, ownerKeyOf, parseOwnerKey } from './marks.ts';
+import { describeOwner, mark, MARKS_ANNOTATION, OWNER_LABEL, ownerKeyOf, parseOwnerKey } from './marks.ts';
 import { STRICT_LABEL, type Marks } from './marks.ts';
 import { groupKindOf } from './record.ts';
 import { isTrusted, type Settings } from './settings.ts';
@@ -165,23 +165,41 @@ export function stamp(
   unit: string,
   claimant: Claimant,
 ): KubeObject {
-  return withMarks(decorate(body, live, claimant), claimant, marksOf(wanted, live, unit, claimant));
+  return withMarks(decorate(body, live, claimant), new WantedMarks(wanted, live, unit, claimant), mark);
 }
 
-export function marksOf(wanted: Wanted, live: Held | undefined, unit: string, { owner }: Claimant): string {
-  const { uid = '' } = owner.metadata;
-  const marks = { uid, owner: ownerKeyOf(refOf(owner)), unit, hash: wanted.hash, adopted: isAdopted(live) };
-  return formatMarks(marks, wanted.key);
+/** They leave the hash alone until it is asked for. */
+export class WantedMarks implements Marks {
+  readonly uid: string;
+  readonly owner: string;
+  readonly unit: string;
+  readonly adopted: boolean;
+  readonly #wanted: Wanted;
+
+  constructor(wanted: Wanted, live: Held | undefined, unit: string, { owner }: Claimant) {
+    this.uid = owner.metadata.uid ?? '';
+    this.owner = ownerKeyOf(refOf(owner));
+    this.unit = unit;
+    this.adopted = isAdopted(live);
+    this.#wanted = wanted;
+  }
+
+  get hash(): string {
+    return this.#wanted.hash;
+  }
+
+  get identity(): string {
+    return this.#wanted.key;
+  }
 }
 
-/** A copy of a decorated object. Marks that are given as a function are worked out when they are read. */
-export function withMarks(object: KubeObject, { owner }: Claimant, marks: string | (() => string)): KubeObject {
+/** A copy of a decorated object. */
+export function withMarks(object: KubeObject, marks: WantedMarks, write: typeof mark): KubeObject {
   const metadata = copyOf(object.metadata);
   metadata.labels = copyOf(metadata.labels);
-  metadata.labels[OWNER_LABEL] = owner.metadata.uid ?? '';
+  metadata.labels[OWNER_LABEL] = marks.uid;
   metadata.annotations = copyOf(metadata.annotations);
-  if (typeof marks === 'string') metadata.annotations[MARKS_ANNOTATION] = marks;
-  else Object.defineProperty(metadata.annotations, MARKS_ANNOTATION, { enumerable: true, get: marks });
+  write(metadata.annotations, marks, marks.identity);
   const marked = copyOf(object);
   marked.metadata = metadata;
   return marked;

@@ -2,8 +2,8 @@
 import { describeRef, type FieldSet, identityOf, type KubeObject, NAMESPACE, refOf } from '../../kube/objects.ts';
 import { combine, Failure, Reason } from '../failure.ts';
 import type { Held } from '../held.ts';
-import type { Marks } from '../marks.ts';
-import { decide, decorate, marksOf, renderedDifferently, withMarks, type Holder } from '../plan.ts';
+import { markLazily, type Marks } from '../marks.ts';
+import { decide, decorate, renderedDifferently, WantedMarks, withMarks, type Holder } from '../plan.ts';
 import { accountOf } from '../settings.ts';
 import { isSameContent, prerequisitesOf, type Wanted } from '../wanted.ts';
 import { formatPath, type Flaw } from './conform.ts';
@@ -115,8 +115,7 @@ async function missingNamespace({ world }: Run, unit: Unit, wanted: Wanted): Pro
 /** The body of the apply, with ignored fields as they are. */
 export function toSend(placement: Placement, original: KubeObject | undefined): KubeObject {
   const { unit, wanted, before, claimant, applied } = placement;
-  // The marks hold a hash of the object, and with no cluster they are seldom read.
-  const stamped = withMarks(applied, claimant, () => marksOf(wanted, before, unit.name, claimant));
+  const stamped = withMarks(applied, new WantedMarks(wanted, before, unit.name, claimant), markLazily);
   return original && before && claimant.ignored
     ? claimant.ignored.carry(stamped, original, JSON.parse(before.ours) as FieldSet)
     : stamped;

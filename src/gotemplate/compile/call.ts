@@ -19,6 +19,8 @@ export interface Call {
   readonly written: readonly Input[];
   /** The slot that holds the previous command's value. */
   readonly pipedSlot: number | undefined;
+  /** Its result goes straight to the output, so it may write that itself and return the empty string. */
+  readonly isPrinted?: boolean;
 }
 
 /** The last node that Go evaluates in a call. */
@@ -59,7 +61,7 @@ export function compileCall(unit: Unit, callee: GoFunction, call: Call): Evaluat
   const { parameters, rest, borrows, call: implementation } = callee;
   const inputs = inputsOf(call);
   const args = inputs.map((input, index) => bind(unit, input, parameters[index] ?? (rest as GoType)));
-  const shortcut = shortcutFor(callee, inputs, args, (run, ...values) => {
+  const shortcut = shortcutFor(callee, inputs, args, call.isPrinted === true, (run, ...values) => {
     try {
       const result = implementation.apply(run, values);
       return borrows ? result : charged(run, result);

@@ -23,9 +23,9 @@ function compileVariable(unit: Unit, name: string, site: Site): Input {
     : fromSlot(slot, site);
 }
 
-function compileFunction(unit: Unit, node: WordNode, site: Site, args: FieldArguments): Input {
+function compileFunction(unit: Unit, node: WordNode, site: Site, args: FieldArguments, isPrinted = false): Input {
   const callee = unit.dialect.findFunction(node.text) as GoFunction;
-  const call: Call = { name: node.text, nameSite: node, site, ...args };
+  const call: Call = { name: node.text, nameSite: node, site, isPrinted, ...args };
   if (node.text === 'and' || node.text === 'or')
     return { evaluate: compileShortCircuit(unit, callee, call), site: undefined };
   // Go names the first operand of `call` in its error. No value here is a function, so it always fails.
@@ -83,11 +83,17 @@ function compileOperand(unit: Unit, node: Operand): Input {
 }
 
 /** `previousSite` is where Go stood before this command, which one error is reported at. */
-function compileCommand(unit: Unit, node: CommandNode, pipedSlot: number | undefined, previousSite: ErrorSite): Input {
+function compileCommand(
+  unit: Unit,
+  node: CommandNode,
+  pipedSlot: number | undefined,
+  previousSite: ErrorSite,
+  isPrinted: boolean,
+): Input {
   const [first, ...rest] = node.operands;
   const args = () => ({ written: rest.map((operand) => compileOperand(unit, operand)), pipedSlot });
   unit.cost++;
-  if (first.kind === 'function') return compileFunction(unit, first, node, args());
+  if (first.kind === 'function') return compileFunction(unit, first, node, args(), isPrinted);
   if ('fields' in first && first.fields.length > 0) return compileSelection(unit, first, args);
 
   const operand = compileOperand(unit, first);
@@ -98,14 +104,20 @@ function compileCommand(unit: Unit, node: CommandNode, pipedSlot: number | undef
 }
 
 /** The value of a pipeline's commands. Whoever uses it must take a nil interface for no value. */
-function compileCommands(unit: Unit, node: PipelineNode): Input {
+function compileCommands(unit: Unit, node: PipelineNode, isPrinted: boolean): Input {
   const [head, ...tail] = node.commands as [CommandNode, ...CommandNode[]];
-  const { evaluate: first, site: firstSite } = compileCommand(unit, head, undefined, node);
+  const { evaluate: first, site: firstSite } = compileCommand(
+    unit,
+    head,
+    undefined,
+    node,
+    isPrinted && tail.length === 0,
+  );
   if (tail.length === 0) return { site: firstSite, evaluate: first };
   return unit.withTemporary((piped) => {
     let site = firstSite;
     const stages = tail.map((command) => {
-      const stage = compileCommand(unit, command, piped, site);
+      const stage = compileCommand(unit, command, piped, site, isPrinted && command === tail.at(-1));
       site = stage.site;
       return stage.evaluate;
     });
@@ -127,8 +139,8 @@ export interface CompiledPipeline extends Input {
   readonly evaluateLoosely: Evaluate;
 }
 
-export function compilePipeline(unit: Unit, node: PipelineNode): CompiledPipeline {
-  const { evaluate: commands, site } = compileCommands(unit, node);
+export function compilePipeline(unit: Unit, node: PipelineNode, isPrinted = false): CompiledPipeline {
+  const { evaluate: commands, site } = compileCommands(unit, node, isPrinted);
   const unknown = node.isAssignment ? node.variables.find((name) => unit.lookUp(name) === undefined) : undefined;
   if (unknown !== undefined) {
     const fail = unit.failing(site, `undefined variable: ${unknown}`);

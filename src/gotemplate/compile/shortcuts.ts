@@ -5,7 +5,7 @@ import { defaultFunctions } from '../functions/defaults.ts';
 import type { GoFunction } from '../functions/define.ts';
 import { stringFunctions } from '../functions/strings.ts';
 import type { Run } from '../runtime/run.ts';
-import { quote, SHORT_ENOUGH_TO_QUOTE } from '../strconv/quote.ts';
+import { quote, QUOTE_ESCAPES, SHORT_ENOUGH_TO_QUOTE } from '../strconv/quote.ts';
 import { isAscii } from '../values/bytes.ts';
 import { isTrue } from '../values/compare.ts';
 import { GoMap } from '../values/map.ts';
@@ -41,13 +41,26 @@ function comparing(first: Argument, second: Argument, invoke: Invoke): Evaluate 
   };
 }
 
-function quoting(subject: Argument, invoke: Invoke): Evaluate {
+function quoting(subject: Argument, isPrinted: boolean, invoke: Invoke): Evaluate {
   return (run, slots) => {
     const value = subject.read(run, slots);
     if (typeof value !== 'string' || value.length > SHORT_ENOUGH_TO_QUOTE) return invoke(run, [value]);
+    run.step(value.length >> 5);
+    if (isPrinted && run.output.addQuoted(value, QUOTE_ESCAPES)) return '';
     const quoted = quote(value);
     run.allocate(quoted.length);
     return quoted;
+  };
+}
+
+function printingIndented(spaces: Argument, subject: Argument, onNewLine: boolean, invoke: Invoke): Evaluate {
+  return (run, slots) => {
+    const width = spaces.read(run, slots) as number;
+    const text = subject.read(run, slots) as string;
+    const start = run.output.length;
+    if (!run.output.addIndented(text, width, onNewLine)) return invoke(run, width, text);
+    run.step((run.output.length - start) >> 5);
+    return '';
   };
 }
 
@@ -55,11 +68,14 @@ export function shortcutFor(
   callee: GoFunction,
   inputs: readonly Input[],
   args: readonly Argument[],
+  isPrinted: boolean,
   invoke: Invoke,
 ): Evaluate | undefined {
   const [first, second] = args as [Argument, Argument];
-  if (args.length === 1 && callee === stringFunctions.quote) return quoting(first, invoke);
+  if (args.length === 1 && callee === stringFunctions.quote) return quoting(first, isPrinted, invoke);
   if (args.length !== 2) return undefined;
+  if (isPrinted && (callee === stringFunctions.indent || callee === stringFunctions.nindent))
+    return printingIndented(first, second, callee === stringFunctions.nindent, invoke);
   if (callee === builtinFunctions.index) return indexing(first, second, inputs[1] as Input, invoke);
   if (callee === comparisonFunctions.eq) return comparing(first, second, invoke);
   return callee === defaultFunctions.default && inputs[0]?.isInert ? defaulting(first, second) : undefined;

@@ -5,6 +5,7 @@ import { printNode, type ActionNode, type BranchNode, type Statement, type Templ
 import type { Source } from '../parse/source.ts';
 import type { ActionSite, Body, Slots } from '../runtime/run.ts';
 import { quote } from '../strconv/quote.ts';
+import { FixedText } from '../values/byte-writer.ts';
 import { toText } from '../values/bytes.ts';
 import { isTrue } from '../values/compare.ts';
 import { compilePipeline } from './pipeline.ts';
@@ -14,24 +15,25 @@ import { Unit, type Dialect } from './unit.ts';
 
 /** `prefix` is the text before the action, which is written with it to save a step. */
 function compileAction(unit: Unit, node: ActionNode, prefix: string): Execute {
-  const evaluate = compilePipeline(unit, node.pipeline).evaluateLoosely;
-  if (node.pipeline.variables.length > 0) return (run, slots) => void evaluate(run, slots);
+  const evaluate = compilePipeline(unit, node.pipeline, prints(node)).evaluateLoosely;
+  if (!prints(node)) return (run, slots) => void evaluate(run, slots);
 
   const site = once((): ActionSite => ({
     ...unit.source.locate(node.position),
     expression: toText(printNode(node.pipeline)),
   }));
   const structural = once(() => emitsStructure(node.pipeline, unit.dialect));
+  const before = new FixedText(prefix);
   return (run, slots) => {
-    const value = evaluate(run, slots);
     try {
+      run.writeFixed(before);
+      const start = run.output.length;
+      const value = evaluate(run, slots);
       if (value == null) run.noValue ??= site();
-      const text = typeof value === 'string' ? value : formatV(printable(value), run);
-      run.write(prefix + text);
+      run.write(typeof value === 'string' ? value : formatV(printable(value), run));
       if (run.trace === undefined) return;
       const { line, column, expression } = site();
-      const end = run.outputLength;
-      run.traceAction({ start: end - text.length, end, line, column, expression, structural: structural() });
+      run.traceAction({ start, end: run.output.length, line, column, expression, structural: structural() });
     } catch (error) {
       throw unit.positioned(error, node);
     }
@@ -73,8 +75,10 @@ function prints(node: Statement | undefined): boolean {
 function compileStatement(unit: Unit, node: Statement, previous: Statement | undefined): Execute {
   unit.cost++;
   switch (node.kind) {
-    case 'text':
-      return (run) => run.write(node.text);
+    case 'text': {
+      const text = new FixedText(node.text);
+      return (run) => run.writeFixed(text);
+    }
     case 'action':
       return compileAction(unit, node, previous?.kind === 'text' ? previous.text : '');
     case 'template':

@@ -17,7 +17,7 @@ function encoder(options?: JsonOptions): GoFunction {
 }
 
 const mustToJson = encoder();
-const mustToPrettyJson = encoder({ indent: '  ' });
+const mustToPrettyJson = encoder({ indent: 2 });
 const mustToRawJson = encoder({ escapeHtml: false });
 
 /** The decoder charges for what it builds. */

@@ -1,7 +1,7 @@
 import { LimitError } from '../errors.ts';
 import type { Site } from '../parse/nodes.ts';
 import type { Location } from '../parse/source.ts';
-import { flatten } from '../values/bytes.ts';
+import { ByteWriter, type FixedText } from '../values/byte-writer.ts';
 import type { MaybeValue } from '../values/value.ts';
 import type { Limits } from './budget.ts';
 import { Context, type ContextOptions } from './context.ts';
@@ -36,7 +36,7 @@ export interface Library {
 }
 
 const TRACED_ACTION_BYTES = 80;
-const FLUSH_BYTES = 32 * 1024;
+const BYTES_BETWEEN_CHARGES = 32 * 1024;
 
 /** The state of one render. Compiled templates hold none, so one compilation serves any number of renders. */
 export class Run extends Context {
@@ -46,10 +46,11 @@ export class Run extends Context {
   noValue: ActionSite | undefined;
   /** The last operand that an `and` or `or` evaluated, which is where Go reports an error in using its result. */
   lastOperand: Site | undefined;
+  /** Whoever adds to it directly must call `write` next, which applies the limits. */
+  output = new ByteWriter();
   readonly #frames: Slots[] = [];
   #slotCount = 0;
-  #flushed = '';
-  #recent = '';
+  #chargedOutput = 0;
   #isCapturing = false;
   /** Memory that may belong to calls in progress, where a recount cannot see it. */
   #pinned = 0;
@@ -61,17 +62,19 @@ export class Run extends Context {
     this.#recountAt = limits.memoryBytes / 2;
   }
 
-  get outputLength(): number {
-    return this.#flushed.length + this.#recent.length;
+  write(bytes: string): void {
+    this.output.add(bytes);
+    this.#chargeOutput();
   }
 
-  write(bytes: string): void {
-    if ((this.#recent += bytes).length > FLUSH_BYTES) this.#flush();
+  writeFixed(text: FixedText): void {
+    this.output.addFixed(text);
+    this.#chargeOutput();
   }
 
   finishOutput(): string {
     this.#checkOutput();
-    return this.#flushed + this.#recent;
+    return this.output.finish();
   }
 
   traceAction(action: TracedAction): void {
@@ -94,14 +97,17 @@ export class Run extends Context {
 
   /** Runs a body for its output, as `include` does. An error ends the whole render, so nothing is restored then. */
   capture(body: Body, dot: MaybeValue): string {
-    const outer = [this.#flushed, this.#recent, this.#isCapturing, this.#pinned, this.trace] as const;
-    this.#flushed = this.#recent = '';
+    const outer = [this.output, this.#chargedOutput, this.#isCapturing, this.#pinned, this.trace] as const;
+    this.#chargedOutput = 0;
     this.#isCapturing = true;
     this.#pinned = this.allocated;
     this.trace = undefined;
-    body(this, dot);
-    const output = this.finishOutput();
-    [this.#flushed, this.#recent, this.#isCapturing, this.#pinned, this.trace] = outer;
+    const output = this.output.whileIdle(() => {
+      this.output = new ByteWriter();
+      body(this, dot);
+      return this.finishOutput();
+    });
+    [this.output, this.#chargedOutput, this.#isCapturing, this.#pinned, this.trace] = outer;
     return output;
   }
 
@@ -109,23 +115,24 @@ export class Run extends Context {
   beginIteration(): void {
     this.step(1);
     if (this.allocated <= this.#recountAt) return;
-    const held = this.#pinned + (this.#isCapturing ? this.outputLength : 0);
+    const held = this.#pinned + (this.#isCapturing ? this.output.length : 0);
     this.allocated = held + measureLive(this.#frames, this.allocated - held, this);
     // A recount makes garbage of its own, so they do not come ever closer together as the limit nears.
     const { memoryBytes } = this.limits;
     this.#recountAt = this.allocated + Math.max((memoryBytes - this.allocated) / 2, memoryBytes / 8);
   }
 
-  #flush(): void {
+  #chargeOutput(): void {
+    const added = this.output.length - this.#chargedOutput;
+    if (added <= BYTES_BETWEEN_CHARGES) return;
     this.#checkOutput();
-    if (this.#isCapturing) this.allocate(this.#recent.length);
-    else this.step(this.#recent.length >> 7);
-    this.#flushed += flatten(this.#recent);
-    this.#recent = '';
+    this.#chargedOutput += added;
+    if (this.#isCapturing) this.allocate(added);
+    else this.step(added >> 7);
   }
 
   #checkOutput(): void {
-    if (this.outputLength > this.limits.outputBytes) {
+    if (this.output.length > this.limits.outputBytes) {
       throw new LimitError(`the output is larger than its limit of ${this.limits.outputBytes} bytes`);
     }
   }

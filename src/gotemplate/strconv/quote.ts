@@ -1,4 +1,5 @@
 import type { Budget } from '../runtime/budget.ts';
+import { escapeTable } from '../values/byte-writer.ts';
 import { ByteBuilder, encodeRune, isValidRune, RUNE_ERROR, runeAt, runeWidth } from '../values/bytes.ts';
 import { isPrint } from '../values/unicode.ts';
 
@@ -7,6 +8,10 @@ const FIRST_ESCAPED_CONTROL = 7;
 const NEEDS_ESCAPE = /[^ !#-[\]-~]/;
 /** Go and JSON escape every other character alike. */
 const UNLIKE_JSON = /[^\t\n\r -~]/;
+
+/** The escapes that `%q` and JSON share. */
+export const COMMON_ESCAPES = { '"': '"', '\\': '\\', '\t': 't', '\n': 'n', '\r': 'r' };
+export const QUOTE_ESCAPES = escapeTable(NEEDS_ESCAPE, COMMON_ESCAPES);
 
 export function hex(number: number, digits: number): string {
   return number.toString(16).padStart(digits, '0');

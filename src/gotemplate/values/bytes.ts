@@ -13,7 +13,7 @@ export function mayBeView(string: string): boolean {
 }
 
 export function isAscii(string: string): boolean {
-  if (string.length > 8) return Buffer.byteLength(string) === string.length;
+  if (string.length > 14) return Buffer.byteLength(string) === string.length;
   for (let index = 0; index < string.length; index++) if (string.charCodeAt(index) > 0x7f) return false;
   return true;
 }

@@ -1,0 +1,162 @@
+import { Buffer } from 'node:buffer';
+import { ByteBuilder } from './bytes.ts';
+
+const CHUNK_BYTES = 32 * 1024;
+/** A longer string is linked to, not copied. */
+const LONGEST_COPY = 2048;
+/** Up to this length, a loop beats the call into Node. */
+const LONGEST_LOOP = 24;
+const LONGEST_PACKED = 160;
+const WIDEST_INDENT = 256;
+/** The most that one write can put past the end of a chunk. */
+const OVERHANG = 2 * LONGEST_COPY + 2;
+
+const [LINE_FEED, SPACE, QUOTE, BACKSLASH] = [0x0a, 0x20, 0x22, 0x5c];
+const [AS_IT_IS, REFUSED] = [0, 1];
+
+/** For `addQuoted`: a `special` byte becomes a backslash and its letter, or is refused if it has none. */
+export function escapeTable(special: RegExp, letters: Readonly<Record<string, string>>): Uint8Array {
+  return new Uint8Array(256).map((_, byte) => {
+    const character = String.fromCharCode(byte);
+    return special.test(character) ? (letters[character]?.charCodeAt(0) ?? REFUSED) : AS_IT_IS;
+  });
+}
+
+/** Text that is written many times, packed so that it is copied four bytes at once. */
+export class FixedText {
+  readonly bytes: string;
+  readonly words: readonly number[] | undefined;
+
+  constructor(bytes: string) {
+    this.bytes = bytes;
+    if (bytes.length > LONGEST_PACKED) return;
+    const words = new Array<number>((bytes.length + 3) >> 2).fill(0);
+    for (let index = 0; index < bytes.length; index++) words[index >> 2]! |= bytes.charCodeAt(index) << (index * 8);
+    this.words = words;
+  }
+}
+
+interface Chunk {
+  readonly buffer: Buffer;
+  readonly view: DataView;
+}
+
+/** Making a buffer costs more than a small render. */
+const spareChunks: Chunk[] = [];
+
+function newChunk(): Chunk {
+  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES + OVERHANG);
+  return { buffer, view: new DataView(buffer.buffer, buffer.byteOffset, buffer.length) };
+}
+
+/** Builds a string in a buffer. Unlike joining strings, that leaves no pieces to collect or to flatten. */
+export class ByteWriter {
+  #chunk = spareChunks.pop() ?? newChunk();
+  #end = 0;
+  readonly #spilled = new ByteBuilder();
+  #spilledLength = 0;
+
+  get length(): number {
+    return this.#spilledLength + this.#end;
+  }
+
+  add(bytes: string): void {
+    const { buffer } = this.#chunk;
+    let end = this.#end;
+    if (bytes.length <= LONGEST_LOOP) {
+      for (let index = 0; index < bytes.length; index++) buffer[end++] = bytes.charCodeAt(index);
+    } else if (bytes.length <= LONGEST_COPY) end += buffer.write(bytes, end, bytes.length, 'latin1');
+    else return this.#spill(bytes);
+    this.#advance(end);
+  }
+
+  addByte(byte: number): void {
+    this.#chunk.buffer[this.#end] = byte;
+    this.#advance(this.#end + 1);
+  }
+
+  addFixed({ bytes, words }: FixedText): void {
+    if (words === undefined) return this.add(bytes);
+    const { view } = this.#chunk;
+    const start = this.#end;
+    for (let index = 0; index < words.length; index++) view.setInt32(start + index * 4, words[index]!, true);
+    this.#advance(start + bytes.length);
+  }
+
+  /** Adds nothing and returns false if the string is long, or has a byte that the `escapeTable` refuses. */
+  addQuoted(bytes: string, escapes: Uint8Array): boolean {
+    if (bytes.length > LONGEST_COPY) return false;
+    const { buffer } = this.#chunk;
+    let end = this.#end;
+    buffer[end++] = QUOTE;
+    for (let index = 0; index < bytes.length; index++) {
+      let byte = bytes.charCodeAt(index);
+      const escape = escapes[byte & 0xff]!;
+      if (escape !== AS_IT_IS) {
+        if (escape === REFUSED) return false;
+        buffer[end++] = BACKSLASH;
+        byte = escape;
+      }
+      buffer[end++] = byte;
+    }
+    buffer[end++] = QUOTE;
+    this.#advance(end);
+    return true;
+  }
+
+  /** Starts each line with spaces. Adds nothing and returns false if the string or the indentation is long. */
+  addIndented(bytes: string, width: number, onNewLine: boolean): boolean {
+    if (bytes.length > LONGEST_COPY || width < 0 || width > WIDEST_INDENT) return false;
+    if (onNewLine) this.addByte(LINE_FEED);
+    this.addSpaces(width);
+    const { buffer } = this.#chunk;
+    let end = this.#end;
+    for (let index = 0; index < bytes.length; index++) {
+      const byte = bytes.charCodeAt(index);
+      buffer[end++] = byte;
+      if (byte !== LINE_FEED) continue;
+      this.#advance(end);
+      this.addSpaces(width);
+      end = this.#end;
+    }
+    this.#advance(end);
+    return true;
+  }
+
+  addSpaces(count: number): void {
+    if (count > WIDEST_INDENT) return this.add(' '.repeat(count));
+    const { view } = this.#chunk;
+    const end = this.#end + count;
+    for (let position = this.#end; position < end; position += 4) view.setInt32(position, SPACE * 0x01010101);
+    this.#advance(end);
+  }
+
+  /** Gives up its buffer while `work` runs, so that writers within writers need only one. */
+  whileIdle<Result>(work: () => Result): Result {
+    this.#release();
+    const result = work();
+    this.#chunk = spareChunks.pop() ?? newChunk();
+    return result;
+  }
+
+  /** The last call: the buffer passes to the next writer. */
+  finish(): string {
+    this.#release();
+    return this.#spilled.toString();
+  }
+
+  #release(): void {
+    this.#spill('');
+    spareChunks.push(this.#chunk);
+  }
+
+  #advance(end: number): void {
+    if ((this.#end = end) > CHUNK_BYTES) this.#spill('');
+  }
+
+  #spill(following: string): void {
+    this.#spilled.add(this.#chunk.buffer.toString('latin1', 0, this.#end) + following);
+    this.#spilledLength += this.#end + following.length;
+    this.#end = 0;
+  }
+}

@@ -7,7 +7,7 @@ const MANY_OBJECTS = 500;
  */
 const BULK_FLAGS = [
   '--no-allocation-site-pretenuring',
-  '--max-inlined-bytecode-size-cumulative=100',
+  '--no-turbo-inlining',
   '--semi-space-growth-factor=16',
   '--heap-growing-percent=1000',
 ];

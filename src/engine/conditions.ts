@@ -1,4 +1,4 @@
-import type { Condition, KubeObject } from '../kube/objects.ts';
+import { copyOf, type Condition, type KubeObject } from '../kube/objects.ts';
 
 /** The conditions that the engine adds to any owner. Each is there only while it is true. */
 export const EngineCondition = { Suspended: 'Suspended', PruneHeld: 'PruneHeld', Contested: 'Contested' } as const;
@@ -22,14 +22,14 @@ export function shorten(message: string, longest = LONGEST_MESSAGE): string {
 /** A condition keeps its time for as long as its status stays. */
 export function withTimes(conditions: Condition[], owner: KubeObject): Condition[] {
   const previous = conditionsOf(owner);
+  const now = timestamp();
   return conditions.map((next) => {
     const same = previous.find(({ type, status }) => type === next.type && status === next.status);
-    return {
-      ...next,
+    return copyOf(next, {
       message: shorten(next.message),
       observedGeneration: next.observedGeneration ?? owner.metadata.generation,
-      lastTransitionTime: same?.lastTransitionTime ?? timestamp(),
-    };
+      lastTransitionTime: same?.lastTransitionTime ?? now,
+    });
   });
 }
 

@@ -2,12 +2,13 @@ import { copyOf, describeRef, groupOf, identityOf, isRecord, refOf } from '../ku
 import type { KubeObject, ObjectMeta, ObjectRef, Resource } from '../kube/objects.ts';
 import type { Desired } from './api.ts';
 import { authorise, type Backend } from './authority.ts';
+import { ByKind } from './by-kind.ts';
 import { digest } from './digest.ts';
 import { explainRead } from './explain.ts';
 import { Failure, Reason } from './failure.ts';
 import { compileIgnored, type IgnoredFields } from './ignored-fields.ts';
 import { MARKS_ANNOTATION, OWNER_LABEL, RECORD_ANNOTATION, says, STRICT_LABEL } from './marks.ts';
-import { groupKindOf, kindText } from './record.ts';
+import { groupKindOf } from './record.ts';
 
 /** A desired object that has been placed, checked and authorised. */
 export class Wanted implements ObjectRef {
@@ -39,7 +40,7 @@ export class Wanted implements ObjectRef {
     this.key = identityOf(this);
     this.resource = resource;
     this.body = body;
-    this.stage = STAGES.get(groupKindOf(this)) ?? DEFAULT_STAGE;
+    this.stage = stageOf(resource);
     this.createOnly = createOnly || says(body, 'create-only');
     this.volatile = volatile;
     this.#hash = hashOf;
@@ -78,6 +79,14 @@ const STAGES = new Map([
   ['admissionregistration.k8s.io/MutatingWebhookConfiguration', 2],
 ]);
 
+const knownStages = new WeakMap<Resource, number>();
+
+function stageOf(resource: Resource): number {
+  let stage = knownStages.get(resource);
+  if (stage === undefined) knownStages.set(resource, (stage = STAGES.get(groupKindOf(resource)) ?? DEFAULT_STAGE));
+  return stage;
+}
+
 /** Rejects with a Failure, before anything is written, if any object is invalid or out of the owner's reach. */
 export async function resolveWanted(
   owner: KubeObject,
@@ -105,7 +114,7 @@ export async function resolveWanted(
 
   const byKey = new Map<string, Wanted>();
   for (const object of desired.objects) {
-    const resource = resources.get(kindText(object));
+    const resource = resources.get(object);
     if (!resource) continue;
     const wanted = prepare(object, resource);
     if (!isSameContent(byKey.get(wanted.key) ?? wanted, wanted))
@@ -124,17 +133,16 @@ export async function resolveWanted(
 }
 
 async function resolveKinds(objects: readonly KubeObject[], backend: Backend) {
-  const resources = new Map<string, Resource | undefined>();
+  const resources = new ByKind<Resource | undefined>();
   let postponed: Failure | undefined;
   for (const object of objects) {
-    const text = kindText(object);
-    if (resources.has(text)) continue;
+    if (resources.has(object)) continue;
     try {
-      resources.set(text, await backend.resolve(object));
+      resources.set(object, await backend.resolve(object));
     } catch (error) {
       const failure = explainRead(error);
       if (!objects.some((other) => defines(other, object))) throw failure;
-      resources.set(text, undefined);
+      resources.set(object, undefined);
       postponed = failure;
     }
   }

@@ -1,5 +1,5 @@
 import type { Settings } from '../../engine/settings.ts';
-import { type KubeObject, NAMESPACE } from '../../kube/objects.ts';
+import { copyOf, type KubeObject, NAMESPACE } from '../../kube/objects.ts';
 import { binding } from '../../kube/rbac.ts';
 import { ROLES, type Config } from './config.ts';
 import { membersOf } from './members.ts';
@@ -22,11 +22,8 @@ export interface Blueprint {
 /** The namespace, and all that the Tenant keeps in it. */
 export function contentsOf(member: Member, blueprint: Blueprint): KubeObject[] {
   const namespace = namespaceOf(member, blueprint);
-  const labels = {
-    ...member.live?.metadata.labels,
-    ...namespace.metadata.labels,
-    'kubernetes.io/metadata.name': member.name,
-  };
+  const labels = copyOf(member.live?.metadata.labels, namespace.metadata.labels);
+  labels['kubernetes.io/metadata.name'] = member.name;
   return [namespace, ...restraintsIn(member.name, blueprint), ...roleBindings(member, labels, blueprint)];
 }
 
@@ -40,7 +37,7 @@ function namespaceOf(member: Member, { tenant, config, rules }: Blueprint): Kube
   if (Object.keys(rules).length > 0) labels[RULES_LABEL] = 'true';
   if (member.listed) annotations[LISTED_ANNOTATION] = tenant.metadata.name;
   if (member.sandboxOf !== undefined) annotations[SANDBOX_ANNOTATION] = member.sandboxOf;
-  return { ...NAMESPACE, metadata: { name: member.name, labels, annotations: { ...annotations, ...rules } } };
+  return copyOf(NAMESPACE, { metadata: { name: member.name, labels, annotations: copyOf(annotations, rules) } });
 }
 
 /** Each namespace is capped at the whole budget, which still holds when the webhook that sums them is away. */
@@ -50,7 +47,8 @@ function limits(namespace: string, { tenant, quota, members }: Blueprint): KubeO
   if (Object.keys(resourcequota?.hard ?? {}).length > 0) {
     const labels = members.length > 1 ? { [SHARED_QUOTA_LABEL]: tenant.metadata.name } : undefined;
     objects.push({
-      ...RESOURCE_QUOTA,
+      apiVersion: RESOURCE_QUOTA.apiVersion,
+      kind: RESOURCE_QUOTA.kind,
       metadata: { name: RESOURCE_QUOTA_NAME, namespace, labels },
       spec: resourcequota,
     });

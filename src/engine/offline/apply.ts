@@ -66,7 +66,7 @@ async function place(run: Run, unit: Unit, wanted: Wanted, placed?: Placement): 
   const placement: Placement = { unit, wanted, action, before, claimant, applied };
   run.placements.set(wanted.key, placement);
   if (removal) run.removals.delete(wanted.key);
-  if (action !== 'keep' || placed || removal) await write(run, placement);
+  if (action !== 'keep' || placed || removal) write(run, placement, before && (await objectBefore(run, wanted)));
   else reachChild(run, wanted.key);
   if (isRival || action === 'adopt') {
     for (const [other] of run.wanters.of(wanted.key)) if (other.owner !== unit.owner) other.wake();
@@ -128,9 +128,8 @@ export function afterApply(placement: Placement, original: KubeObject | undefine
   return merge(withoutFields(original, JSON.parse(before.ours) as FieldSet), toSend(placement, original));
 }
 
-async function write(run: Run, placement: Placement): Promise<void> {
-  const { wanted, before } = placement;
-  const original = before && (await objectBefore(run, wanted));
+function write(run: Run, placement: Placement, original: KubeObject | undefined): void {
+  const { wanted } = placement;
   const shelf = run.world.shelf(wanted);
   const store = () =>
     run.world.put(wanted.key, afterApply(placement, original), shelf.objects.get(wanted.key) ?? original);

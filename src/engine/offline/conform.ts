@@ -70,6 +70,7 @@ function rangeProblem(value: unknown, schema: Schema): string | undefined {
   if (schema.enum && !schema.enum.includes(value)) return `must be one of ${schema.enum.join(', ')}`;
   if (Array.isArray(value)) return sizeProblem(value.length, schema.minItems, schema.maxItems, 'item');
   if (isRecord(value)) {
+    if (schema.minProperties === undefined && schema.maxProperties === undefined) return undefined;
     return sizeProblem(Object.keys(value).length, schema.minProperties, schema.maxProperties, 'field');
   }
   if (typeof value !== 'string') return undefined;

@@ -49,7 +49,8 @@ export function validate(object: KubeObject, schema: Schema | undefined, flaws: 
         : '253 lower-case letters, digits, dashes and dots';
     flaws.push({ path: ['metadata', 'name'], problem: `must be at most ${rule}` });
   }
-  for (const [key, value] of isRecord(metadata.labels) ? Object.entries(metadata.labels) : []) {
+  for (const key in isRecord(metadata.labels) ? metadata.labels : {}) {
+    const value = metadata.labels![key];
     if (checkKey(key).isValid && (typeof value !== 'string' || isLabelValue(value))) continue;
     const problem = 'is not a valid label: at most 63 letters, digits, "-", "_" or ".", in its name and in its value';
     flaws.push({ path: ['metadata', 'labels', key], problem });

@@ -64,9 +64,10 @@ export class Shelf {
   }
 
   list(options: ListOptions<KubeObject>, watcher: Watcher | undefined): KubeObject[] {
-    const { index, namespace, within, wake } = options;
+    const { index, namespace, selector, within, wake } = options;
     const { by, value } = index ?? { by: namespace ? byNamespace : everything, value: namespace ?? '' };
-    const fits = listFilter(options);
+    // Whatever is filed or fired under the value is in the index already.
+    const fits = listFilter({ namespace, selector });
     const isWithin = within ? compileSelector(parseSelector(within)) : undefined;
     const matches = (object: KubeObject) => fits(object) && (isWithin?.(object.metadata.labels) ?? true);
     const { objects, watches } = this.#filing(by);
@@ -99,6 +100,7 @@ export function add<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): v
 function fire(watches: Map<string, Watch[]>, key: string, change: 'spec' | 'status', object?: KubeObject): void {
   const waiting = watches.get(key);
   if (!waiting) return;
+  if (change === 'status' && waiting.every(({ specOnly }) => specOnly)) return;
   watches.delete(key);
   for (const watch of waiting) {
     if ((watch.specOnly && change === 'status') || (object && !watch.matches?.(object))) add(watches, key, watch);

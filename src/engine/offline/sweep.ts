@@ -14,7 +14,7 @@ import { add } from './shelf.ts';
 import type { Owner, Run } from './state.ts';
 
 export async function sweep(run: Run): Promise<void> {
-  await retract(run);
+  if (run.wanters.hasShrunk) await retract(run);
   if (run.renderDue.size > 0) return;
   const groups = new Map<string, Owner[]>();
   for (const owner of run.owners.values()) {

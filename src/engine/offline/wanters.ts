@@ -6,6 +6,8 @@ export type Want = readonly [unit: Unit, content: Content];
 
 /** The units that want each object, by its identity. Nearly every object has one, which is kept without a Map. */
 export class Wanters {
+  /** Until a unit lets go of something, all that has been placed is still wanted. */
+  hasShrunk = false;
   readonly #byKey = new Map<string, Want | Map<Unit, Content>>();
 
   /** In the order in which they came. */
@@ -21,6 +23,7 @@ export class Wanters {
   }
 
   remove(key: string, unit: Unit): void {
+    this.hasShrunk = true;
     const known = this.#byKey.get(key);
     if (known instanceof Map) known.delete(unit);
     else if (known?.[0] === unit) this.#byKey.delete(key);

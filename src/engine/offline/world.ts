@@ -1,9 +1,10 @@
 import { UnknownKindError } from '../../kube/errors.ts';
 import { identityOf, refOf, type Kind, type KubeObject, type ObjectRef, type Resource } from '../../kube/objects.ts';
 import type { Backend } from '../authority.ts';
+import { ByKind } from '../by-kind.ts';
 import { timestamp } from '../conditions.ts';
 import type { GetOptions, ListOptions } from '../reader.ts';
-import { groupKindOf, kindText } from '../record.ts';
+import { groupKindOf } from '../record.ts';
 import type { Schema } from './conform.ts';
 import { assumeResource, definitionsIn, type Definition } from './kinds.ts';
 import type { LiveCluster } from './live-cluster.ts';
@@ -33,11 +34,11 @@ export class World {
   /** The kinds whose scope and plural are a guess. */
   readonly guessed = new Set<Resource>();
   readonly #permit: Permit | undefined;
-  readonly #definitions = new Map<string, Definition>();
-  readonly #resources = new Map<string, Promise<Resource>>();
+  readonly #definitions = new ByKind<Definition>();
+  readonly #defined: Definition[] = [];
+  readonly #resources = new ByKind<Promise<Resource>>();
   readonly #shelves = new Map<string, Shelf>();
-  /** The one last asked for under each name, which spares building its key. */
-  readonly #shelvesByKind = new Map<string, { apiVersion: string; shelf: Shelf }>();
+  readonly #shelvesByKind = new ByKind<Shelf>();
   readonly #loaded = new WeakSet<KubeObject[]>();
   readonly #createdAt: string;
   #created = 0;
@@ -51,30 +52,26 @@ export class World {
 
   define(definitions: readonly Definition[]): void {
     for (const definition of definitions) {
-      const text = kindText(definition.resource);
-      if (this.#definitions.has(text)) continue;
-      this.#definitions.set(text, definition);
-      this.#resources.delete(text);
+      if (this.#definitions.has(definition.resource)) continue;
+      this.#defined.push(this.#definitions.set(definition.resource, definition));
+      this.#resources.delete(definition.resource);
     }
   }
 
   schemaOf(kind: Kind): Schema | undefined {
-    return this.#definitions.get(kindText(kind))?.schema;
+    return this.#definitions.get(kind)?.schema;
   }
 
   resolve(kind: Kind): Promise<Resource> {
-    const text = kindText(kind);
-    if (!this.#resources.has(text)) this.#resources.set(text, this.#discover(kind));
-    return this.#resources.get(text)!;
+    return this.#resources.get(kind) ?? this.#resources.set(kind, this.#discover(kind));
   }
 
   shelf(kind: Kind): Shelf {
-    const known = this.#shelvesByKind.get(kind.kind);
-    if (known?.apiVersion === kind.apiVersion) return known.shelf;
+    const known = this.#shelvesByKind.get(kind);
+    if (known) return known;
     const shelf = this.#shelves.get(groupKindOf(kind)) ?? new Shelf();
     this.#shelves.set(groupKindOf(kind), shelf);
-    this.#shelvesByKind.set(kind.kind, { apiVersion: kind.apiVersion, shelf });
-    return shelf;
+    return this.#shelvesByKind.set(kind, shelf);
   }
 
   async get(resource: Resource, ref: ObjectRef, options: GetOptions = {}, watcher?: Watcher) {
@@ -132,7 +129,7 @@ export class World {
   }
 
   async #discover(kind: Kind): Promise<Resource> {
-    const defined = this.#definitions.get(kindText(kind))?.resource;
+    const defined = this.#definitions.get(kind)?.resource;
     if (this.cluster) {
       return this.cluster.discovery.resolve(kind).catch((error: unknown) => {
         if (!defined || !(error instanceof UnknownKindError)) throw error;
@@ -141,7 +138,7 @@ export class World {
       });
     }
     if (defined) return defined;
-    const { resource, guessed } = assumeResource(kind, this.#definitions.values());
+    const { resource, guessed } = assumeResource(kind, this.#defined);
     if (guessed) this.guessed.add(resource);
     return resource;
   }

@@ -19,6 +19,8 @@ export interface Input {
   readonly literal?: Operand;
   /** It cannot fail or change anything, so it need not be evaluated unless it is used. */
   readonly isInert?: boolean;
+  /** It is the previous command of a pipeline, whose nil interface counts as no value. */
+  readonly isPiped?: boolean;
 }
 
 // The quick tests that let the usual value of a parameter through unconverted.
@@ -83,7 +85,7 @@ function unwrapped(value: Value, type: GoType): unknown {
   return type.name === INT.name ? Number(value.value) : value.value;
 }
 
-function converter(unit: Unit, site: ErrorSite, type: GoType): (value: MaybeValue, run: Run) => unknown {
+function converter(unit: Unit, { site, isPiped }: Input, type: GoType): (value: MaybeValue, run: Run) => unknown {
   if (type.kind === 'interface') {
     return (value, run) => {
       if (typeof value === 'string') run.step(value.length >> 8);
@@ -91,7 +93,7 @@ function converter(unit: Unit, site: ErrorSite, type: GoType): (value: MaybeValu
     };
   }
   return (value, run) => {
-    if (value === undefined)
+    if (value === undefined || (value === null && isPiped))
       return canBeNil(type) ? zeroOf(type) : unit.fail(run, site, `invalid value; expected ${type.name}`);
     if (typeof value === 'string') run.step(value.length >> 4);
     const actual = value === null ? ANY : typeOf(value);
@@ -147,9 +149,21 @@ export function literalValue(literal: Operand): Value | undefined {
   return literal.kind === 'bool' ? literal.text === 'true' : undefined;
 }
 
+/** Whether this operand is sure to fit the type, and has no effect, so that it may be evaluated out of turn. */
+export function alwaysFits(operand: Operand, type: GoType | undefined): boolean {
+  if (operand.kind === 'string') return type === STRING || type === ANY;
+  if (operand.kind === 'number') return type === INT && operand.int !== undefined;
+  return type === ANY && makesEmpty(operand);
+}
+
+/** `dict` or `list`, as an operand. */
+export function makesEmpty(operand: Operand): boolean {
+  return operand.kind === 'function' && (operand.text === 'dict' || operand.text === 'list');
+}
+
 export function bind(unit: Unit, input: Input, type: GoType): Argument {
   if (input.literal && 'text' in input.literal) return bindLiteral(unit, input, input.literal, type);
-  return new Argument(input, TESTS.get(type) ?? NEVER, converter(unit, input.site, type));
+  return new Argument(input, TESTS.get(type) ?? NEVER, converter(unit, input, type));
 }
 
 /** The array that a variadic parameter receives. */

@@ -19,6 +19,8 @@ export interface Call {
   readonly written: readonly Input[];
   /** The slot that holds the previous command's value. */
   readonly pipedSlot: number | undefined;
+  /** The previous command itself, when this call is to evaluate it in place of reading that slot. */
+  readonly previous?: Input;
   /** Its result goes straight to the output, so it may write that itself and return the empty string. */
   readonly isPrinted?: boolean;
 }
@@ -31,7 +33,8 @@ export function lastSiteOf({ nameSite, written }: Pick<Call, 'nameSite' | 'writt
 function inputsOf(call: Call): readonly Input[] {
   const slot = call.pipedSlot;
   if (slot === undefined) return call.written;
-  return [...call.written, { slot, evaluate: (_, slots) => slots[slot], site: lastSiteOf(call) }];
+  const from = call.previous ?? { slot, evaluate: ((_, slots) => slots[slot]) as Evaluate };
+  return [...call.written, { slot: from.slot, evaluate: from.evaluate, site: lastSiteOf(call), isPiped: true }];
 }
 
 function arityProblem({ parameters, rest }: GoFunction, call: Call): string | undefined {
@@ -48,7 +51,8 @@ function sizeOf(value: Value): number {
   return items === 0 ? EMPTY_BYTES : CONTAINER_BYTES + (items ?? 0) * ITEM_BYTES;
 }
 
-function charged(run: Run, result: Value): Value {
+function charged(run: Run, result: Value, borrows: boolean | undefined): Value {
+  if (borrows === true) return result;
   if (typeof result === 'string') run.allocate(result.length);
   else if (typeof result === 'object') run.allocate(sizeOf(result));
   return result;
@@ -60,38 +64,68 @@ export function compileCall(unit: Unit, callee: GoFunction, call: Call): Evaluat
 
   const { parameters, rest, borrows, call: implementation } = callee;
   const inputs = inputsOf(call);
+  unit.writes.noteCall(callee, inputs);
   const args = inputs.map((input, index) => bind(unit, input, parameters[index] ?? (rest as GoType)));
+  const failure = (error: unknown) => unit.positioned(error, call.site, call.name);
   const shortcut = shortcutFor(callee, inputs, args, call.isPrinted === true, (run, ...values) => {
     try {
-      const result = implementation.apply(run, values);
-      return borrows ? result : charged(run, result);
+      return charged(run, implementation.apply(run, values), borrows);
     } catch (error) {
-      throw unit.positioned(error, call.site, call.name);
+      throw failure(error);
     }
   });
   if (shortcut) return shortcut;
 
   const extra = args.splice(parameters.length);
   const [first, second, third] = args as [Argument, Argument, Argument];
-  // A variadic function's count is negative.
-  const count = rest ? -1 - args.length : args.length;
+  // One closure for each usual shape keeps each small enough for V8 to inline the reading of its arguments.
+  if (!rest && args.length === 1) {
+    return (run, slots) => {
+      try {
+        return charged(run, implementation.call(run, first.read(run, slots)), borrows);
+      } catch (error) {
+        throw failure(error);
+      }
+    };
+  }
+  if (!rest && args.length === 2) {
+    return (run, slots) => {
+      try {
+        return charged(run, implementation.call(run, first.read(run, slots), second.read(run, slots)), borrows);
+      } catch (error) {
+        throw failure(error);
+      }
+    };
+  }
+  if (!rest && args.length === 3) {
+    return (run, slots) => {
+      try {
+        const result = implementation.call(
+          run,
+          first.read(run, slots),
+          second.read(run, slots),
+          third.read(run, slots),
+        );
+        return charged(run, result, borrows);
+      } catch (error) {
+        throw failure(error);
+      }
+    };
+  }
   return (run, slots) => {
     try {
       let result;
-      if (count === 1) result = implementation.call(run, first.read(run, slots));
-      else if (count === 2) result = implementation.call(run, first.read(run, slots), second.read(run, slots));
-      else if (count === 3) {
-        result = implementation.call(run, first.read(run, slots), second.read(run, slots), third.read(run, slots));
-      } else if (count === -1) result = implementation.call(run, readAll(extra, run, slots));
-      else if (count === -2) result = implementation.call(run, first.read(run, slots), readAll(extra, run, slots));
+      if (rest && args.length === 0) result = implementation.call(run, readAll(extra, run, slots));
+      else if (rest && args.length === 1)
+        result = implementation.call(run, first.read(run, slots), readAll(extra, run, slots));
       else {
         const values = readAll(args, run, slots);
         if (rest) values.push(readAll(extra, run, slots));
         result = implementation.apply(run, values);
       }
-      return borrows ? result : charged(run, result);
+      return charged(run, result, borrows);
     } catch (error) {
-      throw unit.positioned(error, call.site, call.name);
+      throw failure(error);
     }
   };
 }

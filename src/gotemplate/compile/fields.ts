@@ -13,7 +13,7 @@ import { compileCall, type Call } from './call.ts';
 import type { Evaluate, Unit } from './unit.ts';
 
 /** The arguments that follow a field, which make it a method call. */
-export type FieldArguments = Pick<Call, 'written' | 'pipedSlot'>;
+export type FieldArguments = Pick<Call, 'written' | 'pipedSlot' | 'previous'>;
 
 export const NO_ARGUMENTS: FieldArguments = { written: [], pipedSlot: undefined };
 
@@ -87,7 +87,7 @@ export function compileFields(
   const { slot = -1, evaluate } = receiver;
   unit.cost += names.length;
 
-  return (run, slots) => {
+  const selectAll: Evaluate = (run, slots) => {
     let value = slot >= 0 ? slots[slot] : evaluate(run, slots);
     let holder: MaybeValue;
     for (let index = 0; index < names.length; index++) {
@@ -101,5 +101,11 @@ export function compileFields(
       value = next;
     }
     return value;
+  };
+  if (slot < 0 || names.length > 1 || plainKeys === 0) return selectAll;
+  const name = names[0] as string;
+  return (run, slots) => {
+    const map = slots[slot];
+    return (map instanceof GoMap ? map.getAscii(name) : undefined) ?? selectAll(run, slots);
   };
 }

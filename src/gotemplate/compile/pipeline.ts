@@ -6,11 +6,14 @@ import {
   type Site,
   type WordNode,
 } from '../parse/nodes.ts';
-import type { GoFunction } from '../functions/define.ts';
-import { literalValue, type Input } from './arguments.ts';
+import { RAW, type GoFunction } from '../functions/define.ts';
+import { alwaysFits, literalValue, makesEmpty, type Input } from './arguments.ts';
 import { compileCall, compileShortCircuit, lastSiteOf, type Call } from './call.ts';
 import { compileFields, NO_ARGUMENTS, type FieldArguments } from './fields.ts';
 import type { ErrorSite, Evaluate, Unit } from './unit.ts';
+
+/** Commands that evaluate one another use the stack, so those of a longer pipeline run in a loop. */
+const LONGEST_NESTED_PIPELINE = 8;
 
 function fromSlot(slot: number, site: Site): Input {
   return { slot, site, evaluate: (_, slots) => slots[slot] };
@@ -31,7 +34,7 @@ function compileFunction(unit: Unit, node: WordNode, site: Site, args: FieldArgu
   // Go names the first operand of `call` in its error. No value here is a function, so it always fails.
   const operand = site.kind === 'command' ? site.operands[1] : undefined;
   const named = node.text === 'call' ? describingOperand(callee, operand) : callee;
-  const isInert = args === NO_ARGUMENTS && (node.text === 'dict' || node.text === 'list');
+  const isInert = args === NO_ARGUMENTS && makesEmpty(node);
   return { evaluate: compileCall(unit, named, call), site: lastSiteOf(call), isInert };
 }
 
@@ -82,22 +85,37 @@ function compileOperand(unit: Unit, node: Operand): Input {
   }
 }
 
+/** Whether nothing can happen in this command before it reads the piped value, so that it may evaluate that itself. */
+function readsPipeFirst(unit: Unit, { operands: [first, ...written] }: CommandNode): boolean {
+  if (first.kind !== 'function') return false;
+  const { parameters, rest } = unit.dialect.findFunction(first.text) as GoFunction;
+  const typeAt = (index: number) => parameters[index] ?? rest;
+  const pipedType = written.length + 1 >= parameters.length ? typeAt(written.length) : undefined;
+  return (
+    pipedType !== undefined &&
+    pipedType !== RAW &&
+    written.every((operand, index) => alwaysFits(operand, typeAt(index)))
+  );
+}
+
+type Piped = Pick<Call, 'pipedSlot' | 'previous'>;
+
 /** `previousSite` is where Go stood before this command, which one error is reported at. */
 function compileCommand(
   unit: Unit,
   node: CommandNode,
-  pipedSlot: number | undefined,
+  piped: Piped,
   previousSite: ErrorSite,
   isPrinted: boolean,
 ): Input {
   const [first, ...rest] = node.operands;
-  const args = () => ({ written: rest.map((operand) => compileOperand(unit, operand)), pipedSlot });
+  const args = () => ({ written: rest.map((operand) => compileOperand(unit, operand)), ...piped });
   unit.cost++;
   if (first.kind === 'function') return compileFunction(unit, first, node, args(), isPrinted);
   if ('fields' in first && first.fields.length > 0) return compileSelection(unit, first, args);
 
   const operand = compileOperand(unit, first);
-  if (rest.length === 0 && pipedSlot === undefined) return operand;
+  if (rest.length === 0 && piped.pipedSlot === undefined) return operand;
   if (first.kind === 'variable' && operand.slot === undefined) return operand;
   const site = first.kind === 'pipeline' ? previousSite : first;
   return { site, evaluate: unit.failing(site, `can't give argument to non-function ${printNode(first)}`) };
@@ -106,29 +124,23 @@ function compileCommand(
 /** The value of a pipeline's commands. Whoever uses it must take a nil interface for no value. */
 function compileCommands(unit: Unit, node: PipelineNode, isPrinted: boolean): Input {
   const [head, ...tail] = node.commands as [CommandNode, ...CommandNode[]];
-  const { evaluate: first, site: firstSite } = compileCommand(
-    unit,
-    head,
-    undefined,
-    node,
-    isPrinted && tail.length === 0,
-  );
-  if (tail.length === 0) return { site: firstSite, evaluate: first };
-  return unit.withTemporary((piped) => {
-    let site = firstSite;
-    const stages = tail.map((command) => {
-      const stage = compileCommand(unit, command, piped, site, isPrinted && command === tail.at(-1));
-      site = stage.site;
-      return stage.evaluate;
-    });
-    const last = stages.pop() as Evaluate;
+  let last = compileCommand(unit, head, { pipedSlot: undefined }, node, isPrinted && tail.length === 0);
+  if (tail.length === 0) return last;
+  return unit.withTemporary((pipedSlot) => {
+    const stages: Evaluate[] = [];
+    for (const command of tail) {
+      const previous = tail.length < LONGEST_NESTED_PIPELINE && readsPipeFirst(unit, command) ? last : undefined;
+      if (previous === undefined) stages.push(last.evaluate);
+      last = compileCommand(unit, command, { pipedSlot, previous }, last.site, isPrinted && command === tail.at(-1));
+    }
+    if (stages.length === 0) return last;
+    const finish = last.evaluate;
     const evaluate: Evaluate = (run, slots) => {
-      slots[piped] = first(run, slots) ?? undefined;
       for (let index = 0; index < stages.length; index++)
-        slots[piped] = (stages[index] as Evaluate)(run, slots) ?? undefined;
-      return last(run, slots);
+        slots[pipedSlot] = (stages[index] as Evaluate)(run, slots) ?? undefined;
+      return finish(run, slots);
     };
-    return { site, evaluate };
+    return { site: last.site, evaluate };
   });
 }
 
@@ -150,6 +162,7 @@ export function compilePipeline(unit: Unit, node: PipelineNode, isPrinted = fals
   const targets = node.variables.map((name) =>
     node.isAssignment ? (unit.lookUp(name) as number) : unit.declare(name),
   );
+  if (node.isAssignment) unit.writes.noteAssignment(targets);
   if (targets.length === 0) {
     return { site, targets, evaluate: (run, slots) => commands(run, slots) ?? undefined, evaluateLoosely: commands };
   }

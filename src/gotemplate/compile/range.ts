@@ -18,6 +18,9 @@ export interface RangeParts {
   readonly otherwise: Execute | undefined;
 }
 
+/** Past this many items, keeping what was read of each costs the garbage collector more than reading it again. */
+const LONG_LIST = 256;
+
 export function compileRange(
   unit: Unit,
   node: BranchNode,
@@ -42,15 +45,17 @@ export function compileRange(
   function iterateAll(run: Run, slots: Slots, collection: NonNullable<Value>): boolean {
     if (collection instanceof Slice) {
       const isBoxed = collection.type.elem === ANY;
+      const forgets = collection.length > LONG_LIST && !unit.dialect.mayChangeData;
       for (let index = 0; index < collection.length; index++) {
-        if (!iterate(run, slots, index, collection.at(index), isBoxed)) break;
+        const item = collection.at(index);
+        if (!iterate(run, slots, index, item, isBoxed)) break;
+        if (forgets && item instanceof GoMap) item.forgetChildren();
       }
       return collection.length > 0;
     }
     if (collection instanceof GoMap) {
       // Go ranges over a snapshot, whatever the body sets or unsets.
-      const keys = collection.sortedKeys(run);
-      const items = new Slice(keys.map((key) => collection.get(key) as Value));
+      const { keys, items } = collection.snapshot(run);
       slots[collectionSlot + 1] = items;
       run.allocate(keys.length * 16);
       const isBoxed = collection.type.elem === ANY;

@@ -15,7 +15,8 @@ import { Unit, type Dialect } from './unit.ts';
 
 /** `prefix` is the text before the action, which is written with it to save a step. */
 function compileAction(unit: Unit, node: ActionNode, prefix: string): Execute {
-  const evaluate = compilePipeline(unit, node.pipeline, prints(node)).evaluateLoosely;
+  const { evaluateLoosely: evaluate, targets } = compilePipeline(unit, node.pipeline, prints(node));
+  unit.writes.noteDeclaration(node.pipeline, targets);
   if (!prints(node)) return (run, slots) => void evaluate(run, slots);
 
   const site = once((): ActionSite => ({
@@ -26,7 +27,7 @@ function compileAction(unit: Unit, node: ActionNode, prefix: string): Execute {
   const before = new FixedText(prefix);
   return (run, slots) => {
     try {
-      run.writeFixed(before);
+      run.output.addFixed(before);
       const start = run.output.length;
       const value = evaluate(run, slots);
       if (value == null) run.noValue ??= site();
@@ -112,6 +113,7 @@ function compileList(unit: Unit, nodes: readonly Statement[]): Execute {
 export function compileBody(source: Source, name: string, nodes: readonly Statement[], dialect: Dialect): Body {
   const unit = new Unit(source, name, dialect);
   const execute = compileList(unit, nodes);
+  dialect.mayChangeData ||= unit.writes.mayReachData;
   const blank: Slots = Array.from({ length: unit.slotCount });
   return (run, dot) => {
     const slots = blank.slice();

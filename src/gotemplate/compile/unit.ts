@@ -7,6 +7,7 @@ import type { Run, Slots } from '../runtime/run.ts';
 import { quote } from '../strconv/quote.ts';
 import { toText } from '../values/bytes.ts';
 import type { MaybeValue } from '../values/value.ts';
+import { Writes } from './writes.ts';
 
 export type Evaluate = (run: Run, slots: Slots) => MaybeValue;
 
@@ -17,6 +18,8 @@ export interface Dialect {
   readonly findFunction: (name: string) => GoFunction | undefined;
   readonly failsOnMissingKey: boolean;
   readonly maxTokens: number;
+  /** Set while compiling, by any body that may write to a map of the data. */
+  mayChangeData?: boolean;
 }
 
 /** A render ran out of budget. `include` passes it on unwrapped, so that it stays short. */
@@ -39,6 +42,7 @@ export class Unit {
 
   readonly source: Source;
   readonly dialect: Dialect;
+  readonly writes = new Writes();
   slotCount = 4;
   dotSlot = Unit.DOT_SLOT;
   /** Steps that the statements compiled so far cost each time they run. */

@@ -1,3 +1,4 @@
+import { ByteWriter } from '../values/byte-writer.ts';
 import { ByteBuilder, encodeRune, isAscii, mapRunes, RUNE_ERROR, runeAt, runeWidth } from '../values/bytes.ts';
 import { STRING } from '../values/types.ts';
 import {
@@ -16,8 +17,6 @@ import {
 import { define, type FunctionTable, type GoFunction } from './define.ts';
 
 const SPACE = 0x20;
-/** Short enough to be built from pieces without a ByteBuilder. */
-const SHORT_TEXT = 4096;
 
 /** `whenAscii` is a quicker way to the same result. */
 function converting(convert: (text: string) => string, whenAscii?: (text: string) => string): GoFunction {
@@ -44,18 +43,14 @@ function separatesTitleWords(rune: number): boolean {
 }
 
 function titleAscii(text: string): string {
-  let result = '';
-  let copied = 0;
+  const result = new ByteWriter();
   for (let index = 0, startsWord = true; index < text.length; index++) {
     const code = text.charCodeAt(index);
     const isSmallLetter = code >= 0x61 && code <= 0x7a;
-    if (startsWord && isSmallLetter) {
-      result += text.slice(copied, index) + String.fromCharCode(code - 0x20);
-      copied = index + 1;
-    }
+    result.addByte(startsWord && isSmallLetter ? code - 0x20 : code);
     startsWord = !isSmallLetter && separatesTitleWords(code);
   }
-  return result + text.slice(copied);
+  return result.finish();
 }
 
 function swapCase(text: string): string {
@@ -160,9 +155,7 @@ export const caseFunctions: FunctionTable = {
     (text) => mapRunes(text, toLower),
     (text) => text.toLowerCase(),
   ),
-  title: converting((text) =>
-    text.length < SHORT_TEXT && isAscii(text) ? titleAscii(text) : mapInitials(text, separatesTitleWords, toTitle),
-  ),
+  title: converting((text) => (isAscii(text) ? titleAscii(text) : mapInitials(text, separatesTitleWords, toTitle))),
   untitle: converting((text) => mapInitials(text, isSpace, toLower)),
   swapcase: converting(swapCase),
   camelcase: converting(toPascalCase),

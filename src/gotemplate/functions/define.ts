@@ -27,6 +27,8 @@ export interface Traits {
   readonly structure?: 'emits' | 'keeps';
   /** It returns an argument or a part of one, so its result is not charged as new memory. */
   readonly borrows?: boolean;
+  /** It writes to the one `dict` among its parameters, or may write to `any` that it can reach. */
+  readonly changes?: 'dict' | 'any';
 }
 
 export const BORROWS: Traits = { borrows: true };
@@ -63,6 +65,7 @@ export function define<const Parameters extends readonly (GoType | Variadic)[]>(
     call: call as unknown as GoFunction['call'],
     structure: traits?.structure,
     borrows: traits?.borrows,
+    changes: traits?.changes,
   };
 }
 

@@ -6,7 +6,9 @@ import { GoMap } from '../values/map.ts';
 import { ANY, DICT, STRING, STRINGS, type GoType } from '../values/types.ts';
 import { Pointer, Slice, typeName, type Value } from '../values/value.ts';
 import { toStr } from './conversion.ts';
-import { BORROWS, define, variadic, type FunctionTable, type GoFunction } from './define.ts';
+import { BORROWS, define, variadic, type FunctionTable, type GoFunction, type Traits } from './define.ts';
+
+const CHANGES_DICT: Traits = { ...BORROWS, changes: 'dict' };
 
 function setEntry(dict: GoMap, key: string, value: Value, budget: Budget): GoMap {
   budget.allocate(dict.isEmpty ? CONTAINER_BYTES : 2 * ITEM_BYTES);
@@ -74,7 +76,7 @@ export function merging(overwrite: boolean, isEmpty = isZero): GoFunction {
       for (const source of sources) mergeInto(target, source, rules, this, 0);
       return target;
     },
-    BORROWS,
+    { ...BORROWS, changes: 'any' },
   );
 }
 
@@ -121,9 +123,9 @@ export const dictFunctions: FunctionTable = {
     function (dict, key, value) {
       return setEntry(dict, key, value, this);
     },
-    BORROWS,
+    CHANGES_DICT,
   ),
-  unset: define([DICT, STRING], (dict, key) => (dict.delete(key), dict), BORROWS),
+  unset: define([DICT, STRING], (dict, key) => (dict.delete(key), dict), CHANGES_DICT),
   hasKey: define([DICT, STRING], (dict, key) => dict.has(key)),
   pluck: define(
     [STRING, variadic(DICT)],

@@ -53,25 +53,29 @@ export const flowFunctions: FunctionTable = {
     },
     { structure: 'emits' },
   ),
-  tpl: define([STRING, ANY], function (source, dot) {
-    const run = this as Run;
-    const { library, noValue } = run;
-    if (source.includes('{{')) {
-      run.step(200 + source.length * STEPS_PER_BYTE);
-      run.allocate(source.length * COMPILED_BYTES_PER_BYTE);
-    }
-    run.library = wrappingErrors(
-      run,
-      () => `cannot parse template ${quoteWithin(source, run)}: `,
-      () => library.extendedWith(source),
-    );
-    const output = wrappingErrors(
-      run,
-      () => `error during tpl function execution for ${quoteWithin(source, run)}: `,
-      () => run.capture(run.library.find('tpl') as Body, dot ?? undefined),
-    );
-    run.library = library;
-    run.noValue = noValue;
-    return replaceAll(output, NO_VALUE, '', run);
-  }),
+  tpl: define(
+    [STRING, ANY],
+    function (source, dot) {
+      const run = this as Run;
+      const { library, noValue } = run;
+      if (source.includes('{{')) {
+        run.step(200 + source.length * STEPS_PER_BYTE);
+        run.allocate(source.length * COMPILED_BYTES_PER_BYTE);
+      }
+      run.library = wrappingErrors(
+        run,
+        () => `cannot parse template ${quoteWithin(source, run)}: `,
+        () => library.extendedWith(source),
+      );
+      const output = wrappingErrors(
+        run,
+        () => `error during tpl function execution for ${quoteWithin(source, run)}: `,
+        () => run.capture(run.library.find('tpl') as Body, dot ?? undefined),
+      );
+      run.library = library;
+      run.noValue = noValue;
+      return replaceAll(output, NO_VALUE, '', run);
+    },
+    { changes: 'any' },
+  ),
 };

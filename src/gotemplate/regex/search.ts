@@ -22,6 +22,14 @@ function filled(numbers: number[], value: number): number[] {
   return numbers;
 }
 
+/** Sets a bit, and says whether it was clear. */
+function enter(entered: number[] | Uint16Array, bit: number): boolean {
+  const word = entered[bit >>> 4]!;
+  const mask = 1 << (bit & 15);
+  entered[bit >>> 4] = word | mask;
+  return (word & mask) === 0;
+}
+
 function conditionsAt(text: string, position: number): number {
   const before = position > 0 ? text.charCodeAt(position - 1) : -1;
   const after = position < text.length ? text.charCodeAt(position) : -1;
@@ -124,12 +132,22 @@ export class Search {
     return this.#program.accepts(instruction, runeAt(text, position)) ? position + runeWidth(text, position) : -1;
   }
 
-  #enter(instruction: number, position: number): boolean {
-    const bit = position * this.#program.branchCount + this.#program.branchIndex[instruction]!;
-    const word = this.#entered[bit >>> 4]!;
-    const mask = 1 << (bit & 15);
-    this.#entered[bit >>> 4] = word | mask;
-    return (word & mask) === 0;
+  /** The last position at which a greedy loop over one character can stop, or -1 if it has been here before. */
+  #runLoop(loop: number, start: number): number {
+    const { acceptsAscii, branchCount, branchIndex, next } = this.#program;
+    const text = this.#text;
+    const entered = this.#entered;
+    const body = next[loop]!;
+    const branch = branchIndex[loop]!;
+    let last = -1;
+    for (let position = start; position >= 0 && enter(entered, position * branchCount + branch);) {
+      last = position;
+      const code = position < text.length ? text.charCodeAt(position) : 128;
+      if (code >= 128) position = this.#consume(body, position);
+      else if (acceptsAscii[body * 128 + code] === 1) position++;
+      else break;
+    }
+    return last;
   }
 
   #push(depth: number, target: number, low: number, high: number): number {
@@ -145,7 +163,7 @@ export class Search {
   }
 
   #matchAt(start: number): boolean {
-    const { ops, next, argument } = this.#program;
+    const { ops, next, argument, branchCount, branchIndex } = this.#program;
     const { bounds } = this;
     const text = this.#text;
     const stack = this.#stack;
@@ -162,17 +180,15 @@ export class Search {
           position = this.#consume(at, position);
           break;
         case Op.branch:
-          if (this.#enter(at, position)) depth = this.#push(depth, argument[at]!, position, position);
+          if (enter(this.#entered, position * branchCount + branchIndex[at]!))
+            depth = this.#push(depth, argument[at]!, position, position);
           else position = -1;
           break;
         case Op.loop: {
           // A greedy loop over one character needs a single frame for all the places where it could stop.
           const low = position;
-          let high = -1;
-          for (; position >= 0 && this.#enter(at, position); moves++) {
-            high = position;
-            position = this.#consume(next[at]!, position);
-          }
+          const high = this.#runLoop(at, low);
+          moves += Math.max(high - low, 0);
           if (high >= 0) depth = this.#push(depth, argument[at]!, low, high);
           position = -1;
           break;

@@ -5,13 +5,14 @@ const CHUNK_BYTES = 32 * 1024;
 /** A longer string is linked to, not copied. */
 const LONGEST_COPY = 2048;
 /** Up to this length, a loop beats the call into Node. */
-const LONGEST_LOOP = 24;
+const LONGEST_LOOP = 20;
 const LONGEST_PACKED = 160;
 const WIDEST_INDENT = 256;
 /** The most that one write can put past the end of a chunk. */
 const OVERHANG = 2 * LONGEST_COPY + 2;
 
-const [LINE_FEED, SPACE, QUOTE, BACKSLASH] = [0x0a, 0x20, 0x22, 0x5c];
+const [LINE_FEED, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
+const FOUR_SPACES = 0x20202020;
 const [AS_IT_IS, REFUSED] = [0, 1];
 
 /** For `addQuoted`: a `special` byte becomes a backslash and its letter, or is refused if it has none. */
@@ -49,11 +50,17 @@ function newChunk(): Chunk {
   return { buffer, view: new DataView(buffer.buffer, buffer.byteOffset, buffer.length) };
 }
 
+/** Returns where they end. */
+function putSpaces(view: DataView, start: number, count: number): number {
+  for (let offset = 0; offset < count; offset += 4) view.setInt32(start + offset, FOUR_SPACES);
+  return start + count;
+}
+
 /** Builds a string in a buffer. Unlike joining strings, that leaves no pieces to collect or to flatten. */
 export class ByteWriter {
   #chunk = spareChunks.pop() ?? newChunk();
   #end = 0;
-  readonly #spilled = new ByteBuilder();
+  #spilled: ByteBuilder | undefined;
   #spilledLength = 0;
 
   get length(): number {
@@ -61,13 +68,13 @@ export class ByteWriter {
   }
 
   add(bytes: string): void {
+    const { length } = bytes;
+    if (length > LONGEST_COPY) return this.#spill(bytes);
     const { buffer } = this.#chunk;
-    let end = this.#end;
-    if (bytes.length <= LONGEST_LOOP) {
-      for (let index = 0; index < bytes.length; index++) buffer[end++] = bytes.charCodeAt(index);
-    } else if (bytes.length <= LONGEST_COPY) end += buffer.write(bytes, end, bytes.length, 'latin1');
-    else return this.#spill(bytes);
-    this.#advance(end);
+    const start = this.#end;
+    if (length > LONGEST_LOOP) buffer.write(bytes, start, length, 'latin1');
+    else for (let index = 0; index < length; index++) buffer[start + index] = bytes.charCodeAt(index);
+    this.#advance(start + length);
   }
 
   addByte(byte: number): void {
@@ -89,7 +96,7 @@ export class ByteWriter {
     const { buffer } = this.#chunk;
     let end = this.#end;
     buffer[end++] = QUOTE;
-    for (let index = 0; index < bytes.length; index++) {
+    for (let index = 0, { length } = bytes; index < length; index++) {
       let byte = bytes.charCodeAt(index);
       const escape = escapes[byte & 0xff]!;
       if (escape !== AS_IT_IS) {
@@ -108,32 +115,28 @@ export class ByteWriter {
   addIndented(bytes: string, width: number, onNewLine: boolean): boolean {
     if (bytes.length > LONGEST_COPY || width < 0 || width > WIDEST_INDENT) return false;
     if (onNewLine) this.addByte(LINE_FEED);
-    this.addSpaces(width);
-    const { buffer } = this.#chunk;
-    let end = this.#end;
-    for (let index = 0; index < bytes.length; index++) {
+    const { buffer, view } = this.#chunk;
+    let end = putSpaces(view, this.#end, width);
+    for (let index = 0, { length } = bytes; index < length; index++) {
       const byte = bytes.charCodeAt(index);
       buffer[end++] = byte;
       if (byte !== LINE_FEED) continue;
       this.#advance(end);
-      this.addSpaces(width);
-      end = this.#end;
+      end = putSpaces(view, this.#end, width);
     }
     this.#advance(end);
     return true;
   }
 
   addSpaces(count: number): void {
-    if (count > WIDEST_INDENT) return this.add(' '.repeat(count));
-    const { view } = this.#chunk;
-    const end = this.#end + count;
-    for (let position = this.#end; position < end; position += 4) view.setInt32(position, SPACE * 0x01010101);
-    this.#advance(end);
+    if (count > WIDEST_INDENT) this.add(' '.repeat(count));
+    else this.#advance(putSpaces(this.#chunk.view, this.#end, count));
   }
 
   /** Gives up its buffer while `work` runs, so that writers within writers need only one. */
   whileIdle<Result>(work: () => Result): Result {
-    this.#release();
+    if (this.#end > 0) this.#spill('');
+    spareChunks.push(this.#chunk);
     const result = work();
     this.#chunk = spareChunks.pop() ?? newChunk();
     return result;
@@ -141,13 +144,12 @@ export class ByteWriter {
 
   /** The last call: the buffer passes to the next writer. */
   finish(): string {
-    this.#release();
-    return this.#spilled.toString();
+    spareChunks.push(this.#chunk);
+    return (this.#spilled?.toString() ?? '') + this.#buffered();
   }
 
-  #release(): void {
-    this.#spill('');
-    spareChunks.push(this.#chunk);
+  #buffered(): string {
+    return this.#chunk.buffer.toString('latin1', 0, this.#end);
   }
 
   #advance(end: number): void {
@@ -155,7 +157,7 @@ export class ByteWriter {
   }
 
   #spill(following: string): void {
-    this.#spilled.add(this.#chunk.buffer.toString('latin1', 0, this.#end) + following);
+    (this.#spilled ??= new ByteBuilder()).add(this.#buffered() + following);
     this.#spilledLength += this.#end + following.length;
     this.#end = 0;
   }

@@ -12,10 +12,16 @@ type JsonObject = Readonly<Record<string, unknown>>;
 interface Child {
   readonly key: string;
   readonly value: Value;
-  readonly count: number;
   readonly next: Child | undefined;
 }
 
+export interface Snapshot {
+  readonly keys: readonly string[];
+  readonly items: Slice;
+}
+
+/** Converting is not charged, so nested loops must not make it happen again and again. */
+const MAX_FORGETTINGS = 3;
 /** Past this many remembered children, a linear search loses to converting the whole object. */
 const MAX_CHILDREN = 8;
 /** Reading a field is charged as if it were free, so a string that is longer, or not ASCII, is converted once. */
@@ -40,6 +46,9 @@ export class GoMap {
   #numbers: WholeNumbers = 'int64';
   /** The maps and slices handed out, so that a write to one is seen by the next read. */
   #children: Child | undefined;
+  /** Kept only while it reads through to JSON, which cannot change. */
+  #snapshot: Snapshot | undefined;
+  #forgettings = 0;
   #hasJsonKeys = false;
   #hasMovedKeys = false;
 
@@ -138,13 +147,13 @@ export class GoMap {
     const json = this.#json;
     if (json === undefined) return this.#entries ?? NO_ENTRIES;
     const entries = new Map<string, Value>();
-    for (const text of Object.keys(json)) {
+    for (const text in json) {
       const raw = json[text];
       if (isAbsent(raw)) continue;
       const key = toBytes(text);
       entries.set(key, this.#convert(key, raw));
     }
-    this.#json = this.#children = undefined;
+    this.#json = this.#children = this.#snapshot = undefined;
     return (this.#entries = entries);
   }
 
@@ -156,6 +165,21 @@ export class GoMap {
   /** A new array, in byte order. */
   sortedKeys(budget?: Budget): string[] {
     return sortStrings(this.#plainKeys() ?? [...this.entries().keys()], budget);
+  }
+
+  /** The keys in order and their values, which later writes do not affect. */
+  snapshot(budget: Budget): Snapshot {
+    if (this.#snapshot) return this.#snapshot;
+    const keys = this.sortedKeys(budget);
+    // Any key outside ASCII has had the whole object converted by now.
+    const snapshot = { keys, items: new Slice(keys.map((key) => this.getAscii(key) as Value)) };
+    if (this.#json !== undefined) this.#snapshot = snapshot;
+    return snapshot;
+  }
+
+  /** Lets go of what was converted of the JSON. Only for a render that writes to none of that. */
+  forgetChildren(): void {
+    if (this.#forgettings++ < MAX_FORGETTINGS) this.#children = this.#snapshot = undefined;
   }
 
   /** The keys of the JSON, if they can be used as they are. */
@@ -180,10 +204,11 @@ export class GoMap {
   }
 
   #adopt(key: string, raw: unknown): Value | undefined {
-    const count = (this.#children?.count ?? 0) + 1;
-    if (count > MAX_CHILDREN) return this.entries().get(key);
+    let count = 0;
+    for (let child = this.#children; child; child = child.next) count++;
+    if (count === MAX_CHILDREN) return this.entries().get(key);
     const value = fromPlain(raw, this.#numbers);
-    this.#children = { key, value, count, next: this.#children };
+    this.#children = { key, value, next: this.#children };
     return value;
   }
 }

@@ -33,7 +33,7 @@ export function lastSiteOf({ nameSite, written }: Pick<Call, 'nameSite' | 'writt
 function inputsOf(call: Call): readonly Input[] {
   const slot = call.pipedSlot;
   if (slot === undefined) return call.written;
-  const from = call.previous ?? { slot, evaluate: ((_, slots) => slots[slot]) as Evaluate };
+  const from: Omit<Input, 'site'> = call.previous ?? { slot, evaluate: (_, slots) => slots[slot] };
   return [...call.written, { slot: from.slot, evaluate: from.evaluate, site: lastSiteOf(call), isPiped: true }];
 }
 

@@ -1,4 +1,5 @@
 // Direct forms of the calls that templates make most. Each handles the usual values, and leaves the rest to the function.
+import { formatV } from '../fmt/print.ts';
 import { builtinFunctions } from '../functions/builtins.ts';
 import { comparisonFunctions } from '../functions/comparisons.ts';
 import { defaultFunctions } from '../functions/defaults.ts';
@@ -43,7 +44,8 @@ function comparing(first: Argument, second: Argument, invoke: Invoke): Evaluate 
 
 function quoting(subject: Argument, isPrinted: boolean, invoke: Invoke): Evaluate {
   return (run, slots) => {
-    const value = subject.read(run, slots);
+    const given = subject.read(run, slots) as Value;
+    const value = typeof given === 'object' ? given : formatV(given, run);
     if (typeof value !== 'string' || value.length > SHORT_ENOUGH_TO_QUOTE) return invoke(run, [value]);
     run.step(value.length >> 5);
     if (isPrinted && run.output.addQuoted(value, QUOTE_ESCAPES)) return '';

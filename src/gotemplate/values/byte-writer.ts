@@ -8,8 +8,8 @@ const LONGEST_COPY = 2048;
 const LONGEST_LOOP = 20;
 const LONGEST_PACKED = 160;
 const WIDEST_INDENT = 256;
-/** The most that one write can put past the end of a chunk. */
-const OVERHANG = 2 * LONGEST_COPY + 2;
+/** Where a string waits to be indented: past all that one write can add to a full chunk. */
+const STAGE = CHUNK_BYTES + 2 * LONGEST_COPY + 2;
 
 const [LINE_FEED, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
 const FOUR_SPACES = 0x20202020;
@@ -46,8 +46,15 @@ interface Chunk {
 const spareChunks: Chunk[] = [];
 
 function newChunk(): Chunk {
-  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES + OVERHANG);
+  const buffer = Buffer.allocUnsafeSlow(STAGE + LONGEST_COPY + 4);
   return { buffer, view: new DataView(buffer.buffer, buffer.byteOffset, buffer.length) };
+}
+
+/** How many of these four bytes, lowest first, reach up to and including a line feed. 0 if there is none. */
+function lineEndIn(word: number): number {
+  const zeroAtLineFeeds = word ^ 0x0a0a0a0a;
+  const marks = (zeroAtLineFeeds - 0x01010101) & ~zeroAtLineFeeds & 0x80808080;
+  return (32 - Math.clz32(marks & (~marks + 1))) >> 3;
 }
 
 /** Returns where they end. */
@@ -117,14 +124,21 @@ export class ByteWriter {
     if (onNewLine) this.addByte(LINE_FEED);
     const { buffer, view } = this.#chunk;
     let end = putSpaces(view, this.#end, width);
-    for (let index = 0, { length } = bytes; index < length; index++) {
-      const byte = bytes.charCodeAt(index);
-      buffer[end++] = byte;
-      if (byte !== LINE_FEED) continue;
+    const stop = STAGE + buffer.write(bytes, STAGE, bytes.length, 'latin1');
+    // Four bytes are copied at once, and the end then steps back to the first line feed among them.
+    view.setInt32(stop, 0);
+    let index = STAGE;
+    while (index < stop) {
+      const word = view.getInt32(index, true);
+      view.setInt32(end, word, true);
+      const lineEnd = lineEndIn(word);
+      index += lineEnd || 4;
+      end += lineEnd || 4;
+      if (lineEnd === 0) continue;
       this.#advance(end);
       end = putSpaces(view, this.#end, width);
     }
-    this.#advance(end);
+    this.#advance(end - (index - stop));
     return true;
   }
 

@@ -14,7 +14,7 @@ function load(name: string): unknown {
   const filename = join(__dirname, `../${name}.cjs`);
   const cacheFile = `${filename}.cache`;
   // V8 ignores a cache that another version of it made.
-  const script = new Script(readFileSync(filename, 'utf8'), {
+  const script = new Script(readFileSync(filename).toString(), {
     filename,
     cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
   });

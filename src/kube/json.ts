@@ -36,3 +36,22 @@ export function stringifyJson(value: unknown, indent?: number): string {
   }
   return text.replace(UNSAFE_IN_YAML, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
+
+/** For plain JSON, where it is several times quicker than isDeepStrictEqual. */
+export function isSameJson(first: unknown, second: unknown): boolean {
+  if (first === second) return true;
+  if (typeof first !== 'object' || typeof second !== 'object' || !first || !second) return false;
+  if (Array.isArray(first)) {
+    return (
+      Array.isArray(second) && first.length === second.length && first.every((item, at) => isSameJson(item, second[at]))
+    );
+  }
+  const one = first as Record<string, unknown>;
+  const other = second as Record<string, unknown>;
+  let unmatched = Object.keys(other).length;
+  for (const key in one) {
+    if (!isSameJson(one[key], other[key]) || (one[key] === undefined && !(key in other))) return false;
+    unmatched--;
+  }
+  return unmatched === 0 && !Array.isArray(other);
+}

@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Report, Status, StatusContext, UnitReport } from '../../engine/api.ts';
 import { condition, conditionsOf, firstFew, timestamp } from '../../engine/conditions.ts';
 import { Reason, type Failure } from '../../engine/failure.ts';
+import { isSameJson } from '../../kube/json.ts';
 import { groupOf, identityOf, type Condition } from '../../kube/objects.ts';
 import { resolveOutputs } from './outputs.ts';
 import type { Parameters } from './parameters.ts';
@@ -72,7 +72,7 @@ export async function instanceStatus(
 
   const hasRendered = status.renderedCount !== undefined || status.renderedResources !== undefined;
   const outputs = hasRendered ? await resolveOutputs(context, status, unit) : undefined;
-  const changed = !isDeepStrictEqual(outputs?.values, previous.outputs);
+  const changed = !isSameJson(outputs?.values, previous.outputs);
   const synced = facts.mode === 'off' ? status.firstAppliedAt && FROZEN : unit.stage === 'applied' && SYNCED;
   const watching = synced === SYNCED && status.resolvedParameters?.some(({ valueFrom }) => valueFrom) && WATCHING;
   return {

@@ -1,3 +1,4 @@
+import { isSameJson } from '../../kube/json.ts';
 import type { Desired, Renderers } from '../api.ts';
 import { createReader } from '../authority.ts';
 import { seeded } from '../digest.ts';
@@ -69,24 +70,5 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
 
 /** `createAfter` is a new function each time, and only orders requests. */
 function isSameDesire(first: Desired<unknown>, second: Desired<unknown>): boolean {
-  return isSame({ ...first, createAfter: undefined }, { ...second, createAfter: undefined });
-}
-
-/** For plain JSON, where it is several times quicker than isDeepStrictEqual. */
-function isSame(first: unknown, second: unknown): boolean {
-  if (first === second) return true;
-  if (typeof first !== 'object' || typeof second !== 'object' || !first || !second) return false;
-  if (Array.isArray(first)) {
-    return (
-      Array.isArray(second) && first.length === second.length && first.every((item, at) => isSame(item, second[at]))
-    );
-  }
-  const one = first as Record<string, unknown>;
-  const other = second as Record<string, unknown>;
-  let unmatched = Object.keys(other).length;
-  for (const key in one) {
-    if (!isSame(one[key], other[key]) || (one[key] === undefined && !(key in other))) return false;
-    unmatched--;
-  }
-  return unmatched === 0 && !Array.isArray(other);
+  return isSameJson({ ...first, createAfter: undefined }, { ...second, createAfter: undefined });
 }

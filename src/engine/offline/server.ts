@@ -1,6 +1,6 @@
 // What the API server does to an object on its way in.
-import { isDeepStrictEqual } from 'node:util';
 import { memoize } from '../../gotemplate/memoize.ts';
+import { isSameJson } from '../../kube/json.ts';
 import { type FieldSet, isRecord, type KubeObject, NAMESPACE_NAME, type ObjectMeta } from '../../kube/objects.ts';
 import { isLabelKey, isLabelValue } from '../../kube/selectors.ts';
 import { isNamespaceKind } from '../authority.ts';
@@ -91,7 +91,7 @@ export function asStored(
   const stored: KubeObject = Object.assign({}, object, { metadata });
   if (previous?.status !== undefined) stored.status = previous.status;
   if (object.apiVersion !== 'v1') {
-    const changed = previous && !isDeepStrictEqual(previous.spec, object.spec);
+    const changed = previous && !isSameJson(previous.spec, object.spec);
     metadata.generation = ((previous ?? object).metadata.generation ?? 1) + (changed ? 1 : 0);
   } else if (object.kind === 'Namespace') {
     metadata.labels = Object.assign({}, metadata.labels, { 'kubernetes.io/metadata.name': metadata.name });

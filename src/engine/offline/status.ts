@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { once } from '../../gotemplate/lazy.ts';
+import { isSameJson } from '../../kube/json.ts';
 import { identityOf, refOf, type Kind } from '../../kube/objects.ts';
 import type { ObjectReport, Report, Status, UnitReport } from '../api.ts';
 import { createReader } from '../authority.ts';
@@ -33,7 +33,7 @@ export async function updateStatus(run: Run, owner: Owner): Promise<void> {
   const current = shelf.objects.get(key)!;
   const conditions = computed.conditions && withTimes(computed.conditions, current);
   const status = JSON.parse(JSON.stringify({ ...computed, conditions })) as Status;
-  if (!isDeepStrictEqual(status, current.status)) shelf.set(key, { ...current, status }, 'status');
+  if (!isSameJson(status, current.status)) shelf.set(key, { ...current, status }, 'status');
 }
 
 function reportOf(run: Run, owner: Owner): Report<unknown> {

@@ -66,6 +66,8 @@ export interface Halted<Facts> {
 export interface ObjectReport extends ObjectRef {
   uid?: string;
   generation?: number;
+  /** Its generation, or 0, after the last apply. Absent if that was before this process started. */
+  appliedGeneration?: number;
   resourceVersion?: string;
 }
 

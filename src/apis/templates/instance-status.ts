@@ -130,16 +130,23 @@ function inventory(
   { leftovers }: Report<InstanceFacts>,
 ) {
   if (unit.failure && unit.objects.length === 0) return {};
+  const listed = new Map(previous.renderedResources?.map((entry) => [identityOf(entry), entry]));
   const entries = [...unit.objects, ...leftovers].map((object) => ({
     apiVersion: object.apiVersion,
     kind: object.kind,
     name: object.name,
     namespace: object.namespace,
-    observedGeneration: object.generation,
+    observedGeneration:
+      object.appliedGeneration || (listed.get(identityOf(object))?.observedGeneration ?? object.generation),
     status: 'error' in object && object.error ? ('Failed' as const) : undefined,
   }));
   // A pass that failed has pruned nothing, so all that was listed is still there.
-  const kept = unit.failure ? (previous.renderedResources ?? []) : [];
+  // After a restart that applied nothing the order stays too: objects named by the clock have no place in the render.
+  const isAsListed =
+    entries.length === listed.size &&
+    entries.every((entry) => listed.has(identityOf(entry))) &&
+    unit.objects.every(({ appliedGeneration }) => appliedGeneration === undefined);
+  const kept = unit.failure || isAsListed ? listed.values() : [];
   const all = [...new Map([...kept, ...entries].map((entry) => [identityOf(entry), entry])).values()];
   const renderedCount = Math.max(all.length, (unit.failure && previous.renderedCount) || 0);
   return { renderedResources: nonEmpty(all.slice(0, MOST_LISTED)), renderedCount };

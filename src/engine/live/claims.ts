@@ -15,6 +15,8 @@ export class Claim {
   apiVersion = '';
   /** The object as it was when last found right. */
   verified: Held | undefined;
+  /** Its generation after this process last applied it; 0 for a kind that has none. */
+  appliedGeneration: number | undefined;
   /** Since when its holder has been letting go, and which units may not take it. */
   offer: { since: number; declined: Set<Unit> } | undefined;
   fight: { repairs: number; last: number; manager: string | undefined } | undefined;

@@ -220,6 +220,7 @@ async function write(
     return undefined;
   }
   claim.verified = takeIn(runtime, shelf, answer);
+  claim.appliedGeneration = answer.metadata.generation ?? 0;
   if (action === 'repair') claim.countRepair(live?.lastManager);
   runtime.observer.wrote(unit.owner.controller.api, action);
   const level = action === 'adopt' || action === 'repair' ? 'info' : 'debug';

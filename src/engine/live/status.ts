@@ -139,8 +139,8 @@ function unitReport({ owner, name, facts, failure, outcome, claims, rendered }: 
     failure,
     stage: outcome === 'halted' ? 'halted' : 'applied',
     objects: rendered
-      ? claims.flatMap(({ verified, apiVersion }) =>
-          verified?.marks?.uid === owner.uid ? objectReport(verified, apiVersion) : [],
+      ? claims.flatMap(({ verified, apiVersion, appliedGeneration }) =>
+          verified?.marks?.uid === owner.uid ? { ...objectReport(verified, apiVersion), appliedGeneration } : [],
         )
       : owner.holdings(name).map(({ held }) => objectReport(held)),
   };

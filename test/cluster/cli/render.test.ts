@@ -88,7 +88,10 @@ test('the output of kubectl get renders as the files did, alone and over the clu
 
 test("the built-in kinds and the edit role are the API server's", async () => {
   const served = await cluster.discovery.all();
-  for (const resource of builtInResources()) expect(served).toContainEqual(expect.objectContaining(resource));
+  // The table is that of 1.34, where resource.k8s.io reached v1.
+  const { minor } = await cluster.discovery.serverVersion();
+  const expected = [...builtInResources()].filter(({ group }) => parseInt(minor) >= 34 || group !== 'resource.k8s.io');
+  for (const resource of expected) expect(served).toContainEqual(expect.objectContaining(resource));
 
   const granted = ({ rules }, verb) =>
     served

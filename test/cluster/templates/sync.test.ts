@@ -158,6 +158,8 @@ test('passwords, times and keys stay as they are, and a restart writes nothing',
   const {
     data: { password },
   } = await cluster.get('ConfigMap', at('random'));
+  // Another writer's field raises the generation, which is not Tenon's to report.
+  await cluster.patch('NetworkPolicy', at('blind'), { spec: { egress: [{}] } });
   // A fight is remembered only by the process that had it.
   await cluster.delete(TI, at('fight'));
   const mark = await cluster.settle();

@@ -88,9 +88,10 @@ test('the output of kubectl get renders as the files did, alone and over the clu
 
 test("the built-in kinds and the edit role are the API server's", async () => {
   const served = await cluster.discovery.all();
-  // The table is that of 1.34, where resource.k8s.io reached v1.
+  // The table is that of 1.34, where these reached v1.
+  const isNew = ({ group, kind }) => group === 'resource.k8s.io' || kind === 'VolumeAttributesClass';
   const { minor } = await cluster.discovery.serverVersion();
-  const expected = [...builtInResources()].filter(({ group }) => parseInt(minor) >= 34 || group !== 'resource.k8s.io');
+  const expected = [...builtInResources()].filter((resource) => parseInt(minor) >= 34 || !isNew(resource));
   for (const resource of expected) expect(served).toContainEqual(expect.objectContaining(resource));
 
   const granted = ({ rules }, verb) =>

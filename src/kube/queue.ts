@@ -13,6 +13,8 @@ export interface Job {
 
 export interface QueueOptions {
   concurrency: number;
+  /** A backlog starts this many jobs at a time, so that their requests share packets and wake-ups. */
+  batch?: number;
   onError(error: unknown, job: Job): void;
   onWaited?(priority: Priority, seconds: number): void;
 }
@@ -27,6 +29,7 @@ const FRESH_PER_LANE = 16;
 /** Every so many starts go to a less urgent job that has waited this long, so that none starves. */
 const AGED_TURN = 16;
 const AGED_MS = 3000;
+const BATCH_WAIT_MS = 50;
 const FIRST_RETRY_MS = 100;
 /** When thousands of a lane's jobs fail, their retries spread over this long for each. */
 const RETRY_SPREAD_MS = 20;
@@ -51,6 +54,7 @@ export class WorkQueue {
   readonly #backlogs = new Map<string, Backlog>();
   #starts = 0;
   #pumpDue = false;
+  #batchTimer: NodeJS.Timeout | undefined;
   #onDrained: (() => void) | undefined;
 
   constructor(options: QueueOptions) {
@@ -150,13 +154,23 @@ export class WorkQueue {
     });
   }
 
-  #pump(): void {
-    if (this.#running.size >= this.#options.concurrency) return;
-    const job = this.#next(performance.now());
-    if (!job) return;
-    void this.#run(job);
-    // One job a turn: a job's synchronous work runs in microtasks, which nothing else can interrupt.
-    this.#pumpSoon();
+  #pump(isOverdue = false): void {
+    const { concurrency, batch = 1 } = this.#options;
+    const isBacklog = this.#levels[0]!.size === 0 && this.#waiting.size > concurrency;
+    const free = concurrency - this.#running.size;
+    if (isBacklog && free > 0 && free < batch && !isOverdue) {
+      this.#batchTimer ??= setTimeout(() => this.#pump(true), BATCH_WAIT_MS).unref();
+      return;
+    }
+    clearTimeout(this.#batchTimer);
+    this.#batchTimer = undefined;
+    // Few jobs a turn: a job's synchronous work runs in microtasks, which nothing else can interrupt.
+    for (let count = Math.min(free, isBacklog ? batch : 1); count > 0; count--) {
+      const job = this.#next(performance.now());
+      if (!job) return;
+      void this.#run(job);
+      this.#pumpSoon();
+    }
   }
 
   #next(now: number): Job | undefined {

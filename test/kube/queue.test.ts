@@ -86,6 +86,14 @@ test('spreads the retries of thousands of failing jobs, until one of them recove
   expect(longest()).toBeLessThanOrEqual(500);
 });
 
+test('a backlog goes on when slow jobs leave too few workers for a batch', async () => {
+  const queue = new WorkQueue({ concurrency: 4, batch: 2, onError: () => {} });
+  let ran = 0;
+  for (let count = 0; count < 3; count++) queue.add({ lane: '', run: () => new Promise(() => {}) }, 'bulk');
+  for (let count = 0; count < 10; count++) queue.add({ lane: '', run: async () => void ran++ }, 'bulk');
+  await vi.waitFor(() => expect(ran).toBe(10), { timeout: 10_000 });
+});
+
 test('stop drops what waits and outwaits what runs', async () => {
   const { queue, job, ran } = setUp();
   queue.add(

@@ -34,6 +34,7 @@ export class Engine {
     const { controllers, sources, observer } = options;
     const queue: WorkQueue = new WorkQueue({
       concurrency: WORKERS,
+      batch: WORKERS / 2,
       onWaited: (priority, seconds) => observer.waited(priority, seconds),
       onError: (error, job) => {
         observer.log.error({ stack: error instanceof Error ? error.stack : String(error) }, 'Unexpected error');

@@ -25,8 +25,19 @@ export function parentOf(runtime: Runtime, child: Owner): Owner | undefined {
   return runtime.owners.get(readMarks(child.object)?.uid ?? '');
 }
 
+/** Whether a change that reached these children through their parents is still on its way, to them or to siblings. */
+export function areMidChange(runtime: Runtime, children: Owner[], members: Iterable<Owner>): boolean {
+  if (children.some((child) => isMidChange(runtime, child))) return true;
+  const recent = children.filter(({ revisedAt }) => performance.now() - revisedAt < LONGEST_PARENT_WAIT_MS);
+  const parents = new Set(recent.flatMap((child) => parentOf(runtime, child) ?? []));
+  const isSibling = (member: Owner) => member.active && parents.has(parentOf(runtime, member)!);
+  return (
+    parents.size > 0 && [...members].some((each) => isSibling(each) && (!each.settled || isMidChange(runtime, each)))
+  );
+}
+
 /** Whether a parent's change, or its undoing, has yet to reach this child or may be about to reach its siblings. */
-export function isMidChange(runtime: Runtime, child: Owner): boolean {
+function isMidChange(runtime: Runtime, child: Owner): boolean {
   const parent = parentOf(runtime, child);
   if (!parent?.active) return false;
   const written = runtime.claims.find(identityOf(refOf(child.object)))?.verified;

@@ -3,7 +3,7 @@ import { describeHold, judgeDeletions } from '../brake.ts';
 import { Failure } from '../failure.ts';
 import type { Held } from '../held.ts';
 import { SHARED_UNIT } from '../marks.ts';
-import { isMidChange } from './children.ts';
+import { areMidChange } from './children.ts';
 import { dispose, fateOf, isWantedBy, OFFER_POLL_MS } from './dispose.ts';
 import { PARALLEL_WRITES, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
 import { statusSoon } from './schedule.ts';
@@ -22,7 +22,7 @@ interface Stray extends Holding {
 export async function sweep(runtime: Runtime, group: Group): Promise<void> {
   if (runtime.warmingUp || group.rollout.size > 0) return;
   const owners = [...group.suspects].filter((owner) => owner.active && owner.settled);
-  if (owners.some((owner) => isMidChange(runtime, owner))) return runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
+  if (areMidChange(runtime, owners, group.members)) return runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
   // The brake would judge a part of the change as if it were the whole.
   const blind = new Set(owners.filter((owner) => owner.blind));
   const found = new Map(owners.map((owner) => [owner, blind.has(owner) ? [] : straysOf(runtime, owner)]));

@@ -45,7 +45,10 @@ export async function tearDown(runtime: Runtime, owner: Owner, forget: () => voi
     if (await isHeld('before')) return;
     for (const unit of owner.units.values()) retire(runtime, unit);
     const { failures, offered } = await disposeOfAll(runtime, owner);
-    if (offered) return queue.addAfter(jobs.teardown, 'fresh', OFFER_POLL_MS);
+    if (offered) {
+      wait(`another ${owner.object.kind} that may take over its objects`);
+      return queue.addAfter(jobs.teardown, 'fresh', OFFER_POLL_MS);
+    }
     if (failures.length > 0) {
       const messages = firstFew(failures.map(({ message }) => message));
       if (!outOfPatience(teardown, failures)) {

@@ -9,9 +9,10 @@ import { FIELD_MANAGER, SHARED_UNIT, STRICT_LABEL } from '../marks.ts';
 import { standingVolatile } from '../plan.ts';
 import type { Authority } from '../reader.ts';
 import { accountOf } from '../settings.ts';
-import { resolveWanted } from '../wanted.ts';
+import { resolveWanted, type Wanted } from '../wanted.ts';
 import { amend, applyTargets, type Applied } from './apply.ts';
 import { settleExpectedKinds } from './children.ts';
+import { claimUnapplied } from './heirs.ts';
 import { openRecordedShelves, saveRecord, shelvesFor } from './owner-record.ts';
 import { Reads } from './reads.ts';
 import { longestRetry, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
@@ -149,6 +150,18 @@ async function removeStrictLabels(runtime: Runtime, { owner }: Unit, authority: 
   }
 }
 
+/** Where each object belongs, once the owner's record says so. */
+async function prepareShelves(runtime: Runtime, unit: Unit, account: string, objects: readonly Wanted[]) {
+  const { owner } = unit;
+  const shelves = await shelvesFor(runtime, owner, account, objects);
+  // Kinds that dropped out of the render still have objects to prune. A selection has opened its owner's already.
+  const shut = owner.controller.selects ? [] : await openRecordedShelves(runtime, owner, account);
+  if (shut.length > 0) runtime.queue.addAfter(unit, 'retry', QUICK_RETRY_MS);
+  else if (!unit.rendered && !owner.controller.selects) settleExpectedKinds(owner, objects);
+  if (objects.length > 0 || owner.controller.holdTeardown) await saveRecord(runtime, owner);
+  return shelves;
+}
+
 async function apply(
   runtime: Runtime,
   unit: Unit,
@@ -165,12 +178,11 @@ async function apply(
   if (owner.authority && owner.authority.account !== account) runtime.inventory.pool.releaseAll(owner.shelves);
   owner.authority = { ...desired.authority, account };
   owner.record.account = account === apiAccount ? undefined : account;
-  const shelves = await shelvesFor(runtime, owner, account, objects);
-  // Kinds that dropped out of the render still have objects to prune. A selection has opened its owner's already.
-  const shut = owner.controller.selects ? [] : await openRecordedShelves(runtime, owner, account);
-  if (shut.length > 0) runtime.queue.addAfter(unit, 'retry', QUICK_RETRY_MS);
-  else if (!unit.rendered && !owner.controller.selects) settleExpectedKinds(owner, objects);
-  if (objects.length > 0 || owner.controller.holdTeardown) await saveRecord(runtime, owner);
+  const shelves = await prepareShelves(runtime, unit, account, objects).catch((error: unknown) => {
+    // In an outage it is awaited as an heir, which lasts longer than an offer.
+    if (!isUnavailable(error)) claimUnapplied(runtime, unit, objects);
+    throw error;
+  });
 
   const standing = standingVolatile(objects, () => owner.holdings(unit.name).map(({ held }) => held));
   const targets = objects.flatMap((wanted, index) =>

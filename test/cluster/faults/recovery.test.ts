@@ -6,7 +6,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startStage } from '../../faults/stage.ts';
 import { eventually, NAMESPACE } from '../../support/cluster.ts';
-import { configMapText, instance, managedResource, PREFIX, template, waitToMatch } from '../../support/manifests.ts';
+import {
+  configMap,
+  configMapText,
+  declare,
+  instance,
+  managedResource,
+  PREFIX,
+  template,
+  waitToMatch,
+} from '../../support/manifests.ts';
 
 let stage;
 beforeAll(async () => void (stage = await startStage()));
@@ -97,6 +106,56 @@ test('a renamed instance keeps its objects, though the new one is slow to start'
   await cluster.waitForCondition('TemplateInstance', 'new');
   await cluster.waitUntilGone('TemplateInstance', 'old');
   expect([outage.hits, (await cluster.get('ConfigMap', 'heirloom')).metadata.uid]).toEqual([4, metadata.uid]);
+});
+
+const sourced = (name) => ({ valueFrom: { configMapKeyRef: { name, key: 'a' } } });
+
+test.for([
+  ['its record', 'plain', ({ name }) => name === 'plain-new', {}],
+  ['a parameter', 'reads', ({ query }) => query.get('fieldSelector')?.endsWith('=source'), { p: sourced('source') }],
+])('a renamed instance keeps its objects, though it is first refused %s', async ([, name, when, parameters]) => {
+  const { cluster, proxy } = stage;
+  const [shared, old, heir] = [name, `${name}-old`, `${name}-new`].map((each) => `default/${each}`);
+  await cluster.apply([
+    configMap('default/source', { a: 'one' }),
+    template(shared, configMapText(name), declare('p')),
+    instance(old, shared),
+  ]);
+  const { metadata } = await cluster.waitFor('ConfigMap', name);
+  const refusal = proxy.inject({ type: 'status', code: 403 }, { when });
+  await cluster.apply(instance(heir, shared, parameters));
+  await strikes(refusal);
+  await cluster.delete('TemplateInstance', old);
+  await sleep(1000);
+  refusal.remove();
+  await cluster.waitForCondition('TemplateInstance', heir);
+  await cluster.waitUntilGone('TemplateInstance', old);
+  expect((await cluster.get('ConfigMap', name)).metadata.uid).toBe(metadata.uid);
+});
+
+test('a refused ManagedResource is awaited by the one that it copies, and only briefly by others', async () => {
+  const { cluster, proxy } = stage;
+  const data = [{ name: 'd', type: 'ConfigMap', ref: { namespace: 'renamed', name: 'data' } }];
+  const named = (name) => managedResource(name, '^renamed$', configMapText('estate'), { data });
+  await cluster.namespace('renamed');
+  await cluster.apply([
+    configMap('renamed/data'),
+    named('before'),
+    managedResource('unrelated', '^renamed$', configMapText('unrelated')),
+  ]);
+  const { metadata } = await cluster.waitFor('ConfigMap', 'renamed/estate');
+  await cluster.waitFor('ConfigMap', 'renamed/unrelated');
+  const when = ({ name, query }) => name === 'data' || query.get('fieldSelector')?.endsWith('=data');
+  const refusal = proxy.inject({ type: 'status', code: 403 }, { when });
+  await cluster.apply(named('after'));
+  await cluster.waitForCondition('ManagedResource', 'after', 'Ready', 'False');
+  for (const name of ['before', 'unrelated']) await cluster.delete('ManagedResource', name);
+  await cluster.waitUntilGone('ConfigMap', 'renamed/unrelated');
+  await sleep(500);
+  refusal.remove();
+  await cluster.waitForCondition('ManagedResource', 'after');
+  await cluster.waitUntilGone('ManagedResource', 'before');
+  expect((await cluster.get('ConfigMap', 'renamed/estate')).metadata.uid).toBe(metadata.uid);
 });
 
 /** Keeps deletes of instances waiting in admission, which comes after the API server has looked for finalizers. */

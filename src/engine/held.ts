@@ -87,6 +87,7 @@ export function looksTheSame(first: Held, second: Held): boolean {
       first.appliedAt === second.appliedAt &&
       first.deleting === second.deleting &&
       first.labelled === second.labelled &&
+      first.strict === second.strict &&
       first.marks?.uid === second.marks?.uid &&
       first.marks?.unit === second.marks?.unit &&
       first.marks?.hash === second.marks?.hash)

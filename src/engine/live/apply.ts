@@ -3,7 +3,7 @@ import { inParallel } from '../../kube/queue.ts';
 import { explainWrite } from '../explain.ts';
 import { combine, Failure, Reason } from '../failure.ts';
 import { prerequisitesOf } from '../wanted.ts';
-import { converge, isFiledUnder, stepFor, verify, type Pass, type Result, type Target } from './converge.ts';
+import { converge, isMarkedRight, stepFor, verify, type Pass, type Result, type Target } from './converge.ts';
 import { PARALLEL_WRITES } from './runtime.ts';
 
 export interface Applied {
@@ -47,7 +47,7 @@ function batchesOf(pass: Pass, targets: readonly Target[]): { creates: boolean; 
     const live = target.shelf.get(target.wanted);
     if (!live || target.claim.busy || stepFor(pass, target, live).action !== 'keep') return false;
     verify(target.claim, live);
-    return isFiledUnder(pass.unit, live);
+    return isMarkedRight(pass, live);
   };
   const due = new Set(targets.filter((target) => !isRight(target)));
   // Keys and certificates of one render belong together, so none is replaced alone.

@@ -3,7 +3,7 @@ import { describeRef, refOf, type FieldSet, type KubeObject } from '../../kube/o
 import { explainWrite, immutableFields } from '../explain.ts';
 import { Failure, Reason } from '../failure.ts';
 import { looksTheSame, type Held } from '../held.ts';
-import { FIELD_MANAGER, formatMarks, MARKS_ANNOTATION, says, SHARED_UNIT } from '../marks.ts';
+import { FIELD_MANAGER, formatMarks, MARKS_ANNOTATION, says, SHARED_UNIT, STRICT_LABEL } from '../marks.ts';
 import { decide, renderedDifferently, stamp, type Claimant, type Step } from '../plan.ts';
 import type { Wanted } from '../wanted.ts';
 import { equipChild } from './children.ts';
@@ -50,8 +50,15 @@ export function stepFor(
 }
 
 /** Whether the object's marks name a unit that stands for this one. */
-export function isFiledUnder(unit: Unit, live: Held): boolean {
+function isFiledUnder(unit: Unit, live: Held): boolean {
   return live.marks?.unit === unit.name || live.marks?.unit === SHARED_UNIT;
+}
+
+const wantsStrict = ({ claimant }: Pass) => claimant.desired.labels?.[STRICT_LABEL] !== undefined;
+
+/** Tenon's own marks follow the owner even where the content does not, as on a create-only object. */
+export function isMarkedRight(pass: Pass, live: Held): boolean {
+  return isFiledUnder(pass.unit, live) && live.strict === wantsStrict(pass);
 }
 
 export function verify(claim: Claim, live: Held): void {
@@ -129,7 +136,7 @@ async function act(
     case 'keep':
       if (target.force && !wanted.createOnly) return write(pass, target, live, 'update');
       verify(claim, live!);
-      return isFiledUnder(unit, live!) ? 'done' : markShared(pass, target, live!);
+      return isMarkedRight(pass, live!) ? 'done' : correctMarks(pass, target, live!);
     case 'adopt':
       if (!leftByPredecessor(pass, existing!)) return write(pass, target, live, 'adopt');
       await inherit(unit.owner, target.shelf, wanted.resource, existing!, unit.name);
@@ -169,9 +176,13 @@ function disagreement({ unit }: Pass, { wanted, claim }: Target, live: Held | un
   return rival && (rival.stale ? 'siblings' : renderedDifferently(wanted, rival.name, unit.name));
 }
 
-async function markShared({ runtime }: Pass, { wanted, claim, shelf }: Target, live: Held): Promise<Result> {
-  const annotations = { [MARKS_ANNOTATION]: formatMarks({ ...live.marks!, unit: SHARED_UNIT }, wanted.key) };
-  const patch = { metadata: { resourceVersion: live.resourceVersion, annotations } };
+async function correctMarks(pass: Pass, { wanted, claim, shelf }: Target, live: Held): Promise<Result> {
+  const { runtime, unit } = pass;
+  const annotations = isFiledUnder(unit, live)
+    ? undefined
+    : { [MARKS_ANNOTATION]: formatMarks({ ...live.marks!, unit: SHARED_UNIT }, wanted.key) };
+  const labels = { [STRICT_LABEL]: pass.claimant.desired.labels?.[STRICT_LABEL] ?? null };
+  const patch = { metadata: { resourceVersion: live.resourceVersion, labels, annotations } };
   claim.verified = takeIn(runtime, shelf, await shelf.client.patch(wanted.resource, wanted, 'merge', patch, WRITE));
   return 'done';
 }
@@ -229,5 +240,6 @@ async function write(
     claim.offer = undefined;
     for (const other of claim.wanters.keys()) if (other.owner !== unit.owner) runtime.queue.add(other, 'fresh');
   }
-  return 'done';
+  // An apply does not remove a label that was patched on.
+  return claim.verified.strict && !wantsStrict(pass) ? correctMarks(pass, target, claim.verified) : 'done';
 }

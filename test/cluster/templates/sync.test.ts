@@ -102,6 +102,28 @@ describe.concurrent('sync', () => {
     await cluster.waitUntilGone('ConfigMap', at('thaw'));
   });
 
+  test('a create-only object gains and loses protection with its Template, and keeps its content', async () => {
+    const ONCE = 'annotations: {tenon.dev/create-only: "true"}';
+    const set = (mode, metadata) =>
+      cluster.apply(template(at('once'), configMapText('once', 'a: two', metadata), { sync: { mode } }));
+    const isStrict = (expected) =>
+      eventually(async () =>
+        expect('tenon.dev/strict' in (await cluster.get('ConfigMap', at('once'))).metadata.labels).toBe(expected),
+      );
+    await install('once', configMapText('once', 'a: one', ONCE));
+    await set('strict', ONCE);
+    await isStrict(true);
+    await expect(edit('once', { a: 'edited' })).rejects.toThrow('modifications to enforced fields are not allowed');
+    await set('revert', ONCE);
+    await isStrict(false);
+    await set('strict', ONCE);
+    await isStrict(true);
+    await has('once', { a: 'one' });
+    await set('revert');
+    await has('once', { a: 'two' });
+    await isStrict(false);
+  });
+
   test('ignored fields are set at creation, then neither reverted, overwritten nor removed', async () => {
     const text = (image, replicas) => `
 apiVersion: apps/v1

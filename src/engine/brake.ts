@@ -19,12 +19,27 @@ function exceedsBrake({ brake }: Settings, deleting: number, holding: () => numb
   return deleting > brake.objects && deleting > holding() * brake.fraction;
 }
 
-/** Names exactly these objects, so an approval covers nothing that comes after it. */
-function approvalToken(uids: string[]): string {
-  return digest(uids.toSorted()).slice(0, 16);
+/** What the brake has ruled for one owner, as its status keeps it. The lists are fingerprints, end to end. */
+export interface PendingPrune {
+  /** What approves `held`. */
+  token?: string;
+  held?: string;
+  approved?: string;
 }
 
-function isApproved(object: KubeObject | undefined, token: string): boolean {
+const FINGERPRINT_LENGTH = 8;
+const FINGERPRINT = new RegExp(`.{${FINGERPRINT_LENGTH}}`, 'g');
+
+/** The first 32 random bits of a UID. */
+export const fingerprintOf = (uid: string): string => uid.slice(0, FINGERPRINT_LENGTH).padEnd(FINGERPRINT_LENGTH);
+export const readFingerprints = (text = ''): Set<string> => new Set(text.match(FINGERPRINT));
+
+/** Names exactly these objects, so an approval covers nothing that comes after it. */
+export function approvalToken(uids: string[]): string {
+  return digest(uids.map(fingerprintOf).sort()).slice(0, 16);
+}
+
+export function isApproved(object: KubeObject | undefined, token: string): boolean {
   return object?.metadata.annotations?.[APPROVE_ANNOTATION] === token;
 }
 
@@ -41,19 +56,22 @@ interface Approver {
 }
 
 /** One change, over the owners that give the same `brakeSubject`. */
-export interface Change<Owner extends Approver> {
+export interface Change<Owner extends Approver, Item> {
   subject: Approver;
   /** What each would delete that the brake counts. */
-  deletions: Map<Owner, Held[]>;
+  deletions: Map<Owner, Item[]>;
   affected(): Owner[];
-  holdingsOf(owner: Owner): Held[];
-  weightOf(held: Held): number;
+  holdingsOf(owner: Owner): Item[];
+  weightOf(held: Item): number;
 }
 
 /** One verdict for all the owners `together`, or else one for each that is over the limit alone. */
-export function judgeDeletions<Owner extends Approver>(settings: Settings, change: Change<Owner>) {
-  const weigh = (objects: Held[]) => objects.reduce((sum, held) => sum + change.weightOf(held), 0);
-  const verdict = (doomed: Held[], owners: () => Owner[], approver: Approver): Hold | 'approved' | undefined => {
+export function judgeDeletions<Owner extends Approver, Item extends Pick<Held, 'uid'>>(
+  settings: Settings,
+  change: Change<Owner, Item>,
+) {
+  const weigh = (objects: Item[]) => objects.reduce((sum, held) => sum + change.weightOf(held), 0);
+  const verdict = (doomed: Item[], owners: () => Owner[], approver: Approver): Hold | 'approved' | undefined => {
     const deleting = weigh(doomed);
     const holding = () => weigh(owners().flatMap((owner) => change.holdingsOf(owner)));
     if (!exceedsBrake(settings, deleting, holding)) return undefined;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pendingPrune } from '../../engine/status-schema.ts';
 import {
   conditionColumn,
   conditions,
@@ -64,6 +65,7 @@ const status = z.object({
     .array(z.object({ apiVersion: text, kind: text, name: text, namespace: text, uid: text, triggerNamespace: text }))
     .describe('The objects it keeps, up to a cap; createdCount counts them all.')
     .optional(),
+  pendingPrune,
   createdCount: z.int().optional(),
   namespaceCount: z.int().describe('How many namespaces are selected.').optional(),
   failedCount: z.int().describe('How many of them failed.').optional(),

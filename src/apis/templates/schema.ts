@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pendingPrune } from '../../engine/status-schema.ts';
 import {
   atomic,
   conditionColumn,
@@ -227,13 +228,14 @@ const instanceStatus = z.object({
   conditions: conditions.optional(),
   resolvedTemplateRef: atomic(templateRef.extend({ generation: z.int() })).optional(),
   resolvedParameters: z.array(resolvedParameter).optional(),
-  renderedResources: z.array(renderedResource).max(500).describe('The first 500 rendered objects.').optional(),
+  renderedResources: z.array(renderedResource).max(500).describe('The first rendered objects, up to a cap.').optional(),
   renderedCount: z.int().describe('How many objects are rendered in all.').optional(),
   trackedGVKs: z.array(z.string()).optional(),
   matchedNamespaces: z.array(z.string()).max(100).optional(),
   outputs: atomic(z.record(z.string(), stringMap)).optional(),
   outputsObservedAt: timestamp.optional(),
   firstAppliedAt: timestamp.optional(),
+  pendingPrune,
 });
 
 export type TemplateStatus = z.input<typeof templateStatus>;

@@ -1,13 +1,11 @@
 // An owner that renders others of its kind writes their finalizer and record for them, which spares each a request.
-import { identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
+import { refOf, type KubeObject } from '../../kube/objects.ts';
 import type { Held } from '../held.ts';
 import { ownerKeyOf, readMarks, RECORD_ANNOTATION } from '../marks.ts';
 import { formatRecord, kindText, readRecord, type OwnerRecord } from '../record.ts';
 import type { Wanted } from '../wanted.ts';
 import type { Runtime } from './runtime.ts';
 import type { Owner } from './state.ts';
-
-const LONGEST_PARENT_WAIT_MS = 60_000;
 
 /** Changes `object`, which is about to be applied. A new child is expected to render the kinds that its siblings do. */
 export function equipChild(runtime: Runtime, { controller }: Owner, object: KubeObject, live: Held | undefined): void {
@@ -23,26 +21,6 @@ export function equipChild(runtime: Runtime, { controller }: Owner, object: Kube
 
 export function parentOf(runtime: Runtime, child: Owner): Owner | undefined {
   return runtime.owners.get(readMarks(child.object)?.uid ?? '');
-}
-
-/** Whether a change that reached these children through their parents is still on its way, to them or to siblings. */
-export function areMidChange(runtime: Runtime, children: Owner[], members: Iterable<Owner>): boolean {
-  if (children.some((child) => isMidChange(runtime, child))) return true;
-  const recent = children.filter(({ revisedAt }) => performance.now() - revisedAt < LONGEST_PARENT_WAIT_MS);
-  const parents = new Set(recent.flatMap((child) => parentOf(runtime, child) ?? []));
-  const isSibling = (member: Owner) => member.active && parents.has(parentOf(runtime, member)!);
-  return (
-    parents.size > 0 && [...members].some((each) => isSibling(each) && (!each.settled || isMidChange(runtime, each)))
-  );
-}
-
-/** Whether a parent's change, or its undoing, has yet to reach this child or may be about to reach its siblings. */
-function isMidChange(runtime: Runtime, child: Owner): boolean {
-  const parent = parentOf(runtime, child);
-  if (!parent?.active) return false;
-  const written = runtime.claims.find(identityOf(refOf(child.object)))?.verified;
-  if (written?.uid === child.uid && (written.generation ?? 0) > (child.object.metadata.generation ?? 0)) return true;
-  return !parent.settled && performance.now() - child.revisedAt < LONGEST_PARENT_WAIT_MS;
 }
 
 /** An apply that left the record out would remove it. One that is not saved yet may be half way through a takeover. */

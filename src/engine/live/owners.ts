@@ -9,6 +9,7 @@ import { isTrusted } from '../settings.ts';
 import { parentOf } from './children.ts';
 import { isWantedBy } from './dispose.ts';
 import { recordIsSaved } from './owner-record.ts';
+import { recall } from './pending-prune.ts';
 import type { Runtime } from './runtime.ts';
 import { statusSoon, suspect, sweepSoon, wakeUnit } from './schedule.ts';
 import { select } from './selection.ts';
@@ -119,6 +120,7 @@ function admit(runtime: Runtime, owner: Owner): Owner {
     status: { ...lane, run: () => writeStatus(runtime, owner) },
     teardown: { ...lane, run: () => tearDown(runtime, owner, () => forget(runtime, owner)) },
   };
+  recall(owner);
   runtime.owners.set(owner.uid, owner);
   runtime.ownersByKey.set(owner.key, owner);
   if (owner.controller.desired && !owner.controller.selects) createUnit(runtime, owner, '');
@@ -163,7 +165,7 @@ function joinGroup(runtime: Runtime, owner: Owner): void {
   };
   runtime.groups.set(key, group);
   group.members.add(owner);
-  if (owner.suspects.size > 0) group.suspects.add(owner);
+  if (owner.suspects.size > 0 || owner.recalled) group.suspects.add(owner);
   owner.group = group;
 }
 

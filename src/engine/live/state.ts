@@ -70,6 +70,13 @@ export interface Leftover {
   brake?: 'held' | 'approved';
 }
 
+/** Fingerprints from the status at a start, of objects that have not been seen since. */
+export interface Recalled {
+  readonly held: Set<string>;
+  readonly approved: Set<string>;
+  sought: boolean;
+}
+
 export class Owner {
   object: KubeObject;
   readonly controller: Controller;
@@ -120,6 +127,9 @@ export class Owner {
   unchangedAtStart = false;
   leftovers: Leftover[] = [];
   hold: Hold | undefined;
+  /** The token of its latest hold. */
+  heldUnder: string | undefined;
+  recalled: Recalled | undefined;
   teardown:
     { waitingFor: string; troubleSince?: number; refusedSince?: number; orphan: boolean; reads?: Reads } | undefined;
 

@@ -16,6 +16,7 @@ import { accountOf } from '../settings.ts';
 import { FIGHT_FORGOTTEN_MS } from './claims.ts';
 import { recordEvent } from './events.ts';
 import { noteWrite, saveRecord } from './owner-record.ts';
+import { pendingPruneOf } from './pending-prune.ts';
 import { Reads } from './reads.ts';
 import { QUICK_RETRY_MS, type Runtime } from './runtime.ts';
 import { statusSoon, wakeUnit } from './schedule.ts';
@@ -93,9 +94,10 @@ async function statusOf(runtime: Runtime, owner: Owner, reads: Reads): Promise<S
   const own = (status.conditions ?? []).filter(({ type }) => !Object.hasOwn(EngineCondition, type));
   const conditions = withTimes([...own, ...engineConditions(runtime, owner)], current);
   if (conditions.length === 0 && !computed && conditionsOf(current).length === 0) return undefined;
+  const pendingPrune = pendingPruneOf(owner);
   // Through JSON, so that it compares with what the server stores.
   return JSON.parse(
-    JSON.stringify({ ...status, conditions: conditions.length > 0 ? conditions : undefined }),
+    JSON.stringify({ ...status, pendingPrune, conditions: conditions.length > 0 ? conditions : undefined }),
   ) as Status;
 }
 
@@ -161,7 +163,8 @@ function engineConditions(runtime: Runtime, owner: Owner): Condition[] {
   }
   const group = runtime.groups.get(owner.key);
   const hold = owner.hold ?? group?.hold;
-  const undecided = runtime.warmingUp || owner.sweepDue || owner.suspended || (group !== undefined && !group.judged);
+  const unjudged = owner.sweepDue || owner.recalled?.sought === false || group?.judged === false;
+  const undecided = runtime.warmingUp || owner.suspended || unjudged;
   if (hold && !owner.teardown)
     conditions.push(condition(EngineCondition.PruneHeld, true, 'ApprovalRequired', describeHold(hold)));
   else if (undecided)

@@ -3,8 +3,9 @@ import { describeHold, judgeDeletions } from '../brake.ts';
 import { Failure } from '../failure.ts';
 import type { Held } from '../held.ts';
 import { SHARED_UNIT } from '../marks.ts';
-import { areMidChange } from './children.ts';
 import { dispose, fateOf, isWantedBy, OFFER_POLL_MS } from './dispose.ts';
+import { approveRecalled, matchRecalled, seekRecalled } from './pending-prune.ts';
+import { awaitsParents } from './rollout.ts';
 import { PARALLEL_WRITES, QUICK_RETRY_MS, type Runtime } from './runtime.ts';
 import { statusSoon } from './schedule.ts';
 import type { Group, Holding, Leftover, Owner } from './state.ts';
@@ -21,8 +22,14 @@ interface Stray extends Holding {
 /** Prunes for a group of owners, once all that one change reached has been rendered. */
 export async function sweep(runtime: Runtime, group: Group): Promise<void> {
   if (runtime.warmingUp || group.rollout.size > 0) return;
+  const unsought = [...group.suspects].filter(({ recalled }) => recalled?.sought === false);
+  if (unsought.length > 0) {
+    await inParallel(unsought, PARALLEL_WRITES, (owner) => seekRecalled(runtime, group, owner));
+    return runtime.queue.add(group, 'fresh');
+  }
   const owners = [...group.suspects].filter((owner) => owner.active && owner.settled);
-  if (areMidChange(runtime, owners, group.members)) return runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
+  if (awaitsParents(runtime, group, owners)) return runtime.queue.addAfter(group, 'fresh', OFFER_POLL_MS);
+  for (const owner of group.suspects) matchRecalled(owner);
   // The brake would judge a part of the change as if it were the whole.
   const blind = new Set(owners.filter((owner) => owner.blind));
   const found = new Map(owners.map((owner) => [owner, blind.has(owner) ? [] : straysOf(runtime, owner)]));
@@ -55,7 +62,7 @@ export async function sweep(runtime: Runtime, group: Group): Promise<void> {
       if (!owner.suspects.has(unit) || braked) owner.suspects.set(unit, { exempt: !braked && !approved });
     for (const { held, error } of owner.leftovers)
       if (error) runtime.observer.log.warn({ owner: owner.key, object: held.key }, error);
-    if (owner.suspects.size === 0 && !owner.suspectAll) group.suspects.delete(owner);
+    if (owner.suspects.size === 0 && !owner.suspectAll && !owner.recalled) group.suspects.delete(owner);
     if (owner.deleting) runtime.queue.add(owner.jobs.teardown, 'fresh');
     // The status waits, so that Ready is not seen ahead of a prune that is only put off.
     owner.sweepDue = owner.active && (offering.has(owner) || owner.suspicions !== suspicions.get(owner));
@@ -133,17 +140,15 @@ function leftByItself(owner: Owner, unit: string): boolean {
 /** Sets the holds: one for the whole group, or else one for each owner that is over the limit alone. */
 function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>, unjudged: Map<Owner, Leftover[]>): void {
   const subject = runtime.ownersByKey.get(group.key);
-  const deletions = new Map<Owner, Held[]>();
+  const deletions = new Map<Owner, Pick<Held, 'uid'>[]>();
   for (const [owner, leftovers] of unjudged) {
     // Left out of the count, what is held could let the rest slip under the limit.
     const counted = [
       ...(found.get(owner) ?? []).filter(({ braked }) => braked),
       ...leftovers.filter(({ brake }) => brake === 'held'),
     ];
-    deletions.set(
-      owner,
-      counted.map(({ held }) => held),
-    );
+    const unseen = Array.from(owner.recalled?.held ?? [], (uid) => ({ uid }));
+    deletions.set(owner, [...counted.map(({ held }) => held), ...unseen]);
   }
   const isRendering = (owner: Owner) =>
     owner.active && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted');
@@ -163,7 +168,13 @@ function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>, unjud
       runtime.observer.log.warn({ owner: owner.key }, describeHold(owner.hold));
   }
   for (const [owner, leftovers] of unjudged) {
-    if (holds.get(owner) === 'approved') for (const leftover of leftovers) leftover.brake = 'approved';
+    const verdict = holds.get(owner);
+    if (verdict === 'approved') {
+      for (const leftover of leftovers) leftover.brake = 'approved';
+      if (owner.recalled) approveRecalled(owner.recalled);
+    } else if (verdict) owner.heldUnder = verdict.token;
+    else if (found.has(owner)) owner.recalled?.held.clear();
+    if (verdict && owner.suspended) statusSoon(runtime, owner);
   }
   const hold = together === 'approved' ? undefined : together;
   if (subject && (hold?.token !== group.hold?.token || !group.judged)) statusSoon(runtime, subject);
@@ -172,7 +183,7 @@ function judge(runtime: Runtime, group: Group, found: Map<Owner, Stray[]>, unjud
 }
 
 /** A child instance weighs what it has rendered. */
-function weightOf(runtime: Runtime, held: Held, seen: Set<string>): number {
+function weightOf(runtime: Runtime, held: Pick<Held, 'uid'>, seen: Set<string>): number {
   const child = runtime.owners.get(held.uid);
   if (!child || seen.has(held.uid)) return 1;
   seen.add(held.uid);

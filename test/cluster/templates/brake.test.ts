@@ -22,7 +22,7 @@ beforeAll(async () => {
   held = await token();
 });
 
-test('a hold stands whole while some of its instances fail or are suspended', async () => {
+test('a hold stands whole while some of its instances fail or are suspended, across a restart', async () => {
   await setAll(members.slice(0, 3), { undeclared: 'x' });
   await annotate(cluster, TI, members[3], { 'tenon.dev/suspend': 'true' });
   await cluster.waitForCondition(TI, members[3], 'Suspended');
@@ -31,18 +31,23 @@ test('a hold stands whole while some of its instances fail or are suspended', as
   await cluster.settle();
   expect(cluster.writesSince(0).filter(({ verb }) => verb === 'delete')).toEqual([]);
   expect(await token()).toBe(held);
+  await cluster.operator.restart();
+  await cluster.settle(2000);
+  expect(cluster.writesSince(0).filter(({ verb }) => verb === 'delete')).toEqual([]);
+  expect(await token()).toBe(held);
   await setAll(members);
   await annotate(cluster, TI, members[3], { 'tenon.dev/suspend': null });
   for (const target of members) await cluster.waitForCondition(TI, target);
 });
 
-test('one approval lasts until all that it covers is gone; a refused delete is listed as Failed meanwhile', async () => {
+test('one approval lasts until all that it covers is gone, across a restart; a refused delete is listed as Failed meanwhile', async () => {
   await annotate(cluster, 'Template', TEMPLATE, { 'tenon.dev/approve-prune': held });
   const { message } = await cluster.waitForCondition(TI, members[0], 'Ready', 'False/DisposalFailed');
   expect(message).toContain('may not delete configmaps');
   expect((await cluster.get(TI, members[0])).status.renderedResources).toMatchObject([{ status: 'Failed' }]);
   await cluster.delete('ConfigMap', members[0]);
   await cluster.waitForCondition(TI, members[0]);
+  await cluster.operator.restart();
   await cluster.grant('template-operator-v2', 'configmaps');
   await eventually(async () => expect(await leaves()).toBe(0));
 });
@@ -65,4 +70,29 @@ test("a parent's one change to all of its children's parameters is judged whole"
   await cluster.apply(parent('yes'));
   await eventually(async () => expect(await cluster.condition('Template', `${HOME}/kid`, 'PruneHeld')).toBeUndefined());
   expect(await leaves()).toBe(COUNT);
+});
+
+test('an approval that a crash cut short still covers the rest, and nothing else', async () => {
+  const target = `${HOME}/crash`;
+  const range = (count) => template(target, `{{ range until ${count} }}${configMapText('crash-{{ . }}')}{{ end }}`);
+  const holds = (text) =>
+    eventually(async () => {
+      const { message } = await cluster.condition(TI, target, 'PruneHeld');
+      expect(message).toContain(text);
+      return /approve-prune=(\w+)/.exec(message)[1];
+    });
+  await cluster.apply([range(20), instance(target)]);
+  await cluster.waitForCondition(TI, target);
+  await cluster.apply(range(8));
+  const approval = await holds('12 of 20');
+  await cluster.operator.kill();
+  await annotate(cluster, TI, target, { 'tenon.dev/approve-prune': approval });
+  await cluster.delete('ConfigMap', `${HOME}/crash-19`);
+  await cluster.operator.start();
+  await cluster.waitUntilGone('ConfigMap', `${HOME}/crash-8`);
+  await eventually(async () => expect((await cluster.get(TI, target)).status).not.toHaveProperty('pendingPrune'));
+  await cluster.operator.kill();
+  await cluster.apply(range(0));
+  await cluster.operator.start();
+  await holds('8 of 8');
 });

@@ -1,4 +1,5 @@
 import { copyOf, type Condition, type KubeObject } from '../kube/objects.ts';
+import { storedBytes } from './status-size.ts';
 
 /** The conditions that the engine adds to any owner. Each is there only while it is true. */
 export const EngineCondition = { Suspended: 'Suspended', PruneHeld: 'PruneHeld', Contested: 'Contested' } as const;
@@ -14,9 +15,14 @@ export function conditionsOf(object: KubeObject): Condition[] {
   return (object.status as { conditions?: Condition[] } | undefined)?.conditions ?? [];
 }
 
+/** Cuts a message to about `longest` bytes, as stored. */
 export function shorten(message: string, longest = LONGEST_MESSAGE): string {
+  let kept = message.slice(0, longest);
+  for (let bytes; (bytes = storedBytes(kept) - '""'.length) > longest;) {
+    kept = kept.slice(0, Math.floor((kept.length * longest) / bytes));
+  }
   // A cut may split a surrogate pair, which the server would store as another character.
-  return Buffer.from(message.length > longest ? `${message.slice(0, longest - 1)}…` : message).toString();
+  return Buffer.from(kept.length < message.length ? `${kept.slice(0, -1)}…` : message).toString();
 }
 
 /** A condition keeps its time for as long as its status stays. */

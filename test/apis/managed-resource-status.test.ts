@@ -26,11 +26,14 @@ test('5,000 failures of one kind are all listed', async () => {
   expect(status.conditions[0].message).toMatch(/^(namespace team-\d+: .*\n){5}and 4995 more$/);
 });
 
-test('the status stays under 256 KB whatever the names and messages', async () => {
-  const status = await statusOf(
-    (index) => `${index}`.padStart(63, 'n'),
-    (_, index) => `${index} ${'é'.repeat(2000)}`,
-  );
-  expect(Buffer.byteLength(JSON.stringify(status))).toBeLessThan(256 * 1024);
-  expect(status).toMatchObject({ createdCount: 10_000, failedCount: 5000 });
-});
+test.for(['é', '<', '\u0001'])(
+  'the stored status stays under 256 KB with long names and messages of %j',
+  async (letter) => {
+    const status = await statusOf(
+      (index) => `${index}`.padStart(63, 'n'),
+      (_, index) => `${index} ${letter.repeat(2000)}`,
+    );
+    expect(Buffer.byteLength(JSON.stringify(status).replaceAll('<', '\\u003c'))).toBeLessThan(256 * 1024);
+    expect(status).toMatchObject({ createdCount: 10_000, failedCount: 5000 });
+  },
+);

@@ -1,6 +1,7 @@
 import type { Report, Status, StatusContext, UnitReport } from '../../engine/api.ts';
 import { condition, firstFew, shorten } from '../../engine/conditions.ts';
 import { messageOf } from '../../engine/failure.ts';
+import { roomIn, storedBytes, withinBytes } from '../../engine/status-size.ts';
 import { compile } from '../../gotemplate/index.ts';
 import { typeOf } from './data.ts';
 import type { ManagedResource, ManagedResourceStatus } from './schema.ts';
@@ -30,13 +31,15 @@ export function managedResourceStatus({ owner, report }: StatusContext<ManagedRe
   );
   const problem = report.units.length > 0 ? firstFew(messages) : problemInSpec(owner);
   const created = createdResources(report, previous.createdResources);
+  const share = roomIn(owner) / 2;
   return Promise.resolve({
     conditions: problem ? failing(problem) : [condition('Ready', true, 'Synced', 'All resources synced successfully')],
-    createdResources: created.length > 0 ? withinBytes(created.slice(0, MOST_LISTED), LISTED_BYTES) : undefined,
+    createdResources:
+      created.length > 0 ? withinBytes(created.slice(0, MOST_LISTED), Math.min(LISTED_BYTES, share)) : undefined,
     createdCount: created.length,
     namespaceCount: report.units.length,
     failedCount: failed.length,
-    failures: failed.length > 0 ? groupFailures(failed) : undefined,
+    failures: failed.length > 0 ? groupFailures(failed, Math.min(FAILURE_BYTES, share)) : undefined,
   });
 }
 
@@ -66,13 +69,8 @@ function createdResources({ units, leftovers, hidden }: Report<unknown>, before:
   return [...byUid.values()];
 }
 
-function withinBytes<T>(items: T[], budget: number): T[] {
-  let used = 0;
-  return items.filter((item) => (used += Buffer.byteLength(JSON.stringify(item)) + 1) <= budget);
-}
-
 /** Most failures differ only in the namespace's name, so each distinct one stands once, with its namespaces. */
-function groupFailures(failed: UnitReport<unknown>[]): FailureGroup[] {
+function groupFailures(failed: UnitReport<unknown>[], budget: number): FailureGroup[] {
   const groups = new Map<string, string[]>();
   for (const { namespace = '', failure } of failed) {
     const message = shorten(
@@ -86,12 +84,12 @@ function groupFailures(failed: UnitReport<unknown>[]): FailureGroup[] {
   const sorted = [...groups].sort(([, first], [, second]) => first.length - second.length);
   const listed = withinBytes(
     sorted.map(([message, { length }]) => ({ message, count: length, namespaces: [] as string[] })),
-    FAILURE_BYTES / 2,
+    budget / 2,
   );
-  let room = FAILURE_BYTES - Buffer.byteLength(JSON.stringify(listed));
+  let room = budget - storedBytes(listed);
   for (const group of listed) {
     group.namespaces = withinBytes(groups.get(group.message)!, room);
-    room -= JSON.stringify(group.namespaces).length;
+    room -= storedBytes(group.namespaces);
   }
   return listed;
 }

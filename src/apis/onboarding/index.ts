@@ -1,5 +1,5 @@
 import type { Context, Controller, Desired, Status, StatusContext } from '../../engine/api.ts';
-import { condition, firstFew } from '../../engine/conditions.ts';
+import { condition, firstFew, shorten } from '../../engine/conditions.ts';
 import { Failure } from '../../engine/failure.ts';
 import type { Index } from '../../engine/reader.ts';
 import type { Settings } from '../../engine/settings.ts';
@@ -93,7 +93,7 @@ function status({ owner, report }: StatusContext<OpenBaoTenant, Facts>): Status 
   const success = `the OpenBao controller may manage ${granted.join(', ')}`;
   return {
     provisioned: !problem,
-    lastError: problem?.message,
+    lastError: problem && shorten(problem.message),
     grantedNamespaces: granted.length > 0 ? granted : undefined,
     conditions: [condition('Provisioned', !problem, problem?.reason ?? 'Provisioned', problem?.message ?? success)],
   };

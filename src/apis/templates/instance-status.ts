@@ -1,10 +1,11 @@
 import type { Report, Status, StatusContext, UnitReport } from '../../engine/api.ts';
 import { condition, conditionsOf, firstFew, timestamp } from '../../engine/conditions.ts';
 import { Reason, type Failure } from '../../engine/failure.ts';
+import { roomIn, storedBytes, withinBytes } from '../../engine/status-size.ts';
 import { isSameJson } from '../../kube/json.ts';
 import { groupOf, identityOf, type Condition } from '../../kube/objects.ts';
 import { resolveOutputs } from './outputs.ts';
-import type { Parameters } from './parameters.ts';
+import type { Parameters, ResolvedParameter } from './parameters.ts';
 import type { TemplateInstance, TemplateInstanceStatus } from './schema.ts';
 
 /** Each stage of a pass has a condition: its type, and its reasons for success and for a failure of the engine's. */
@@ -27,6 +28,7 @@ export interface InstanceFacts {
 
 const MOST_LISTED = 500;
 const MOST_NAMESPACES = 100;
+const LIST_BYTES = 256 * 1024;
 const FROZEN = condition(
   'Synced',
   false,
@@ -65,7 +67,7 @@ export async function instanceStatus(
   if (!unit) return undefined;
   const facts = unit.facts ?? { stage: 'Applied' };
   const frozen = facts.stage === 'Frozen' && !unit.failure;
-  const status = frozen ? { ...previous } : appliedStatus(previous, unit, facts, report);
+  const status = fitted(frozen ? { ...previous } : appliedStatus(previous, unit, facts, report), roomIn(owner));
   const stages = stageConditions(facts, unit.failure, status);
   const ready = readyCondition(stages, report);
   if (!unit.failure) status.observedGeneration = owner.metadata.generation;
@@ -120,6 +122,35 @@ function appliedStatus(
     trackedGVKs: nonEmpty(trackedGVKs),
     firstAppliedAt: previous.firstAppliedAt ?? (clean ? timestamp() : undefined),
   };
+}
+
+/** Cuts the lists that long names or values could make too large. Outputs have what room is left. */
+function fitted(status: TemplateInstanceStatus, room: number): TemplateInstanceStatus {
+  const budget = Math.min(LIST_BYTES, room / 3);
+  const { renderedResources = [], resolvedParameters = [], trackedGVKs = [] } = status;
+  if (storedBytes([renderedResources, resolvedParameters, trackedGVKs]) <= budget) return status;
+  return {
+    ...status,
+    renderedResources: nonEmpty(withinBytes(renderedResources, budget)),
+    resolvedParameters: nonEmpty(parametersWithin(resolvedParameters, budget)),
+    trackedGVKs: nonEmpty(withinBytes(trackedGVKs, budget)),
+  };
+}
+
+/** Values are left out before parameters are. */
+function parametersWithin(parameters: ResolvedParameter[], budget: number): ResolvedParameter[] {
+  const bare = withinBytes(
+    parameters.map((parameter) => ({ ...parameter, value: undefined })),
+    budget,
+  );
+  let room = budget - storedBytes(bare);
+  return bare.map((entry, index) => {
+    const whole = parameters[index]!;
+    const cost = storedBytes(whole) - storedBytes(entry);
+    if (cost > room) return entry;
+    room -= cost;
+    return whole;
+  });
 }
 
 const nonEmpty = <T>(list: T[] | undefined) => (list?.length ? list : undefined);

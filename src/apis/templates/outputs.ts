@@ -4,8 +4,8 @@ import { Failure, messageOf } from '../../engine/failure.ts';
 import { OWNER_LABEL, readMarks } from '../../engine/marks.ts';
 import type { Index, Reader } from '../../engine/reader.ts';
 import { groupKindOf, readRecord } from '../../engine/record.ts';
+import { roomIn, storedBytes } from '../../engine/status-size.ts';
 import { marshalJson } from '../../gotemplate/index.ts';
-import { stringifyJson } from '../../kube/json.ts';
 import { compileJsonPath } from '../../kube/jsonpath.ts';
 import { describeRef, isRecord, type Condition, type Kind, type KubeObject } from '../../kube/objects.ts';
 import type { InstanceFacts } from './instance-status.ts';
@@ -24,9 +24,6 @@ interface Scope {
   parameters: Record<string, unknown>;
 }
 
-/** etcd takes 1.5 MiB for the whole instance; the rest is room for managedFields and conditions. */
-const LARGEST_INSTANCE = 1_300_000;
-
 const byOwnerLabel: Index<KubeObject> = ({ metadata }) => [metadata.labels?.[OWNER_LABEL] ?? ''];
 
 export async function resolveOutputs(
@@ -37,8 +34,10 @@ export async function resolveOutputs(
   const ref = { ...TEMPLATE, ...owner.spec.templateRef };
   const template =
     ref.name && ref.namespace ? await reader.get<Template>(ref, { cache: 'kind', wake: 'spec' }) : undefined;
+  const room = () => roomIn(owner) - storedBytes({ ...status, outputs: null, conditions: null, pendingPrune: null });
+  const previous = () => (storedBytes(status.outputs) <= room() ? status.outputs : undefined);
   // Without its Template, or with one that it may not use, an instance keeps the outputs that it had.
-  if (!template || unit.facts?.stage === 'TargetNamespaceAllowed') return { values: status.outputs };
+  if (!template || unit.facts?.stage === 'TargetNamespaceAllowed') return { values: previous() };
   const { outputs = [] } = template.spec;
   if (outputs.length === 0) return undefined;
 
@@ -66,16 +65,14 @@ export async function resolveOutputs(
     }
   }
   const values = Object.fromEntries([...fields].map(([name, entries]) => [name, Object.fromEntries(entries)]));
-  const size = Buffer.byteLength(
-    stringifyJson([values, owner.spec, owner.metadata, renderedResources, resolvedParameters]),
-  );
-  const oversized = size > LARGEST_INSTANCE;
+  const excess = storedBytes(values) - room();
+  const oversized = excess > 0;
   if (oversized)
     problems.unshift(
-      `the outputs are too large: the instance would take ${size} bytes, over ${LARGEST_INSTANCE}. The previous ones are kept; publish fewer or smaller fields`,
+      `the outputs are too large: they take ${excess} bytes more than the instance has room for. The previous ones are kept if they fit; publish fewer or smaller fields`,
     );
   return {
-    values: oversized || unreadable ? status.outputs : fields.size > 0 ? values : undefined,
+    values: oversized || unreadable ? previous() : fields.size > 0 ? values : undefined,
     condition:
       problems.length === 0
         ? condition('OutputsResolved', true, 'OutputsResolved', 'All outputs resolved')

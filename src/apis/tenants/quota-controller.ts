@@ -1,6 +1,7 @@
 import type { Context, Controller, Status, StatusContext } from '../../engine/api.ts';
 import { condition, firstFew } from '../../engine/conditions.ts';
 import type { Index, Reader } from '../../engine/reader.ts';
+import { roomIn, storedBytes } from '../../engine/status-size.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { addQuantities, formatQuantity, parseQuantity, ZERO_QUANTITY } from '../../kube/quantity.ts';
 import type { ResourceList } from '../../kube/quota-schemas.ts';
@@ -40,8 +41,11 @@ async function status(context: StatusContext<Quota, never>): Promise<Status> {
   const hard = owner.spec?.resourcequota?.hard ?? {};
   const names = await tenantsOf(context);
   const tenants: NonNullable<Quota['status']>['tenants'] = {};
+  let room = roomIn(owner);
   for (const name of names.slice(0, MOST_TENANTS_LISTED)) {
-    tenants[name] = { status: { hard, used: await usageOf(name, hard, reader) } };
+    const entry = { status: { hard, used: await usageOf(name, hard, reader) } };
+    if ((room -= storedBytes([name, entry])) < 0) break;
+    tenants[name] = entry;
   }
   const ready = report.teardown
     ? condition('Ready', false, 'InUse', report.teardown.waitingFor)

@@ -1,6 +1,7 @@
 import type { Status, StatusContext } from '../../engine/api.ts';
 import { condition, firstFew } from '../../engine/conditions.ts';
 import type { Reader } from '../../engine/reader.ts';
+import { roomIn, storedBytes, withinBytes } from '../../engine/status-size.ts';
 import type { Condition } from '../../kube/objects.ts';
 import { CLASSES, type ClassField } from './classes.ts';
 import type { Member, Problem } from './membership.ts';
@@ -11,6 +12,9 @@ export interface Provisioned {
   /** Absent while the Tenant waits for its Quota. */
   namespaces?: Omit<Member, 'live'>[];
 }
+
+/** Namespaces, sandboxes, metadata and three lists of classes share the room. */
+const GROWING_FIELDS = 6;
 
 export async function tenantStatus(context: StatusContext<Tenant, Provisioned>): Promise<Status | undefined> {
   const { owner, reader, report } = context;
@@ -25,21 +29,25 @@ export async function tenantStatus(context: StatusContext<Tenant, Provisioned>):
 
   const listed = unit.facts.namespaces.filter((namespace) => namespace.listed);
   const sandboxes = listed.flatMap(({ name, sandboxOf }) => (sandboxOf ? [[sandboxOf, name] as const] : []));
-  const metadata = spec.namespaces?.metadata;
+  const budget = roomIn(owner) / GROWING_FIELDS;
+  const metadata = storedBytes(spec.namespaces?.metadata) <= budget ? spec.namespaces?.metadata : undefined;
   return {
     conditions,
     namespaceCount: unit.facts.namespaces.length,
-    deployedNamespaces: listed.filter(({ sandboxOf }) => !sandboxOf).map(({ name }) => name),
-    deployedSandboxes: sandboxes.length > 0 ? Object.fromEntries(sandboxes) : undefined,
+    deployedNamespaces: withinBytes(
+      listed.filter(({ sandboxOf }) => !sandboxOf).map(({ name }) => name),
+      budget,
+    ),
+    deployedSandboxes: sandboxes.length > 0 ? Object.fromEntries(withinBytes(sandboxes, budget)) : undefined,
     sandboxState: spec.namespaces?.sandboxes?.enabled ?? false,
     namespaces: metadata && {
       commonStatus: metadata.common,
       sandboxStatus: metadata.sandbox,
       specificStatus: metadata.specific,
     },
-    storageClasses: await available(spec, 'storageClasses', reader),
-    ingressClasses: await available(spec, 'ingressClasses', reader),
-    podPriorityClasses: await available(spec, 'podPriorityClasses', reader),
+    storageClasses: await available(spec, 'storageClasses', reader, budget),
+    ingressClasses: await available(spec, 'ingressClasses', reader, budget),
+    podPriorityClasses: await available(spec, 'podPriorityClasses', reader, budget),
     quota: { available: [{ name: spec.quota }] },
   };
 }
@@ -51,9 +59,14 @@ function readiness(problems: Problem[]): Condition {
 }
 
 /** The listed classes, or where the list is empty and so allows everything, all that the cluster has. */
-async function available(spec: TenantSpec, field: ClassField, reader: Reader) {
+async function available(spec: TenantSpec, field: ClassField, reader: Reader, budget: number) {
   const [list, kind] = [spec[field], CLASSES[field]];
   if (!list) return undefined;
   const names = list.allowed?.length ? list.allowed : (await reader.list(kind)).map(({ metadata }) => metadata.name);
-  return { available: names.filter(Boolean).map((name) => ({ name })) };
+  return {
+    available: withinBytes(
+      names.filter(Boolean).map((name) => ({ name })),
+      budget,
+    ),
+  };
 }

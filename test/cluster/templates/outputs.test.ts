@@ -137,6 +137,29 @@ describe.concurrent('parents and children', () => {
   });
 });
 
+describe('a status that would outgrow etcd', () => {
+  const from = (name) => ({ valueFrom: { configMapKeyRef: { name, key: 'text' } } });
+
+  test('leaves out the exposed values that do not fit', async () => {
+    const names = Array.from({ length: 30 }, (_, index) => `p${index}`);
+    await cluster.apply(configMap(at('long'), { text: 'x'.repeat(60_000) }));
+    const parameters = names.map((name) => ({ name, exposeInStatus: true }));
+    await install('exposed', '', { parameters }, Object.fromEntries(names.map((name) => [name, from('long')])));
+    await cluster.waitForCondition(TI, at('exposed'));
+    const { resolvedParameters } = (await cluster.get(TI, at('exposed'))).status;
+    expect(resolvedParameters.map(({ name }) => name)).toEqual(names);
+    expect([resolvedParameters[0].value.length, resolvedParameters[29].value]).toEqual([60_000, undefined]);
+  });
+
+  test('counts outputs as the API server escapes them', async () => {
+    const outputs = [{ name: 'o', from: { ...CONFIG_MAP, name: 'markup' }, fields: fields({ text: '{.data.text}' }) }];
+    await install('markup', configMapText('markup', 'text: "{{ repeat 300000 "<" }}"'), { outputs });
+    expect((await cluster.waitForCondition(TI, at('markup'), 'OutputsResolved', 'False')).message).toContain(
+      'too large',
+    );
+  });
+});
+
 describe('a parent of many', () => {
   const COUNT = 120;
   const source = {

@@ -1,5 +1,6 @@
 // Bundles each entry point, so that a command loads a few files and not hundreds.
 // With --types it also writes the declarations that the published package needs.
+import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 
@@ -30,6 +31,28 @@ const launcherRequire = {
   },
 };
 
+// What V8 must read before a render starts grows with the bundle, so that command has one without the others.
+const withoutOtherCommands = {
+  name: 'without-other-commands',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\./ }, ({ path, importer, kind }) => {
+      const isCommand = kind === 'dynamic-import' && /cli.(program|run|sandbox)\.ts$/.test(importer);
+      return isCommand && path !== './render.ts' ? { path, external: true } : undefined;
+    });
+  },
+};
+
+// re2js unpacks its table of letter cases for every literal, and then uses the answer only if case is ignored.
+const lazyCaseTable = {
+  name: 'lazy-case-table',
+  setup({ onLoad }) {
+    const test = 'runes.length !== 1 || Unicode.simpleFold(runes[0]) === runes[0]';
+    onLoad({ filter: /re2js/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(`if (${test}) flags &=`, `if (!flags || ${test}) flags &=`),
+    }));
+  },
+};
+
 // Output goes to standard error, because `npm pack` prints its result on standard output.
 const run = (program, args) => execFileSync(program, args, { stdio: ['ignore', 2, 2] });
 
@@ -49,6 +72,15 @@ const cached = {
   lineLimit: 200,
 };
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const cli = {
+  ...cached,
+  entryPoints: ['src/cli/main.ts'],
+  external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
+  define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
+  inject: ['src/cli/clock.ts'],
+  supported: { 'dynamic-import': false },
+  plugins: [lazyChildProcess, launcherRequire],
+};
 await Promise.all([
   build({
     ...common,
@@ -60,20 +92,17 @@ await Promise.all([
     packages: 'external',
     format: 'esm',
   }),
-  build({
-    ...cached,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.cjs',
-    external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
-    define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
-    inject: ['src/cli/clock.ts'],
-    supported: { 'dynamic-import': false },
-    plugins: [lazyChildProcess, launcherRequire],
-  }),
-  build({ ...cached, entryPoints: ['re2js'], outfile: 'dist/re2js.cjs' }),
+  build({ ...cli, outfile: 'dist/cli.cjs' }),
+  build({ ...cli, outfile: 'dist/render.cjs', minify: true, plugins: [...cli.plugins, withoutOtherCommands] }),
+  build({ ...cached, entryPoints: ['re2js'], outfile: 'dist/re2js.cjs', minify: true, plugins: [lazyCaseTable] }),
   build({ ...common, entryPoints: ['src/cli/launcher.ts'], outfile: 'dist/cli/main.js', format: 'cjs' }),
 ]);
 writeFileSync('dist/cli/package.json', '{ "type": "commonjs" }\n');
+
+// The launcher reads a bundle without decoding it, and esbuild leaves a regular expression's characters as they are.
+for (const name of readdirSync('dist').filter((file) => file.endsWith('.cjs'))) {
+  if (!isAscii(readFileSync(`dist/${name}`))) throw new Error(`dist/${name} is not ASCII: write \\u escapes`);
+}
 
 const licenceOf = (folder) => readFileSync(`${folder}/${readdirSync(folder).find((name) => /^licen/i.test(name))}`);
 writeFileSync(
@@ -81,19 +110,14 @@ writeFileSync(
   [...inlined, 're2js'].map((name) => `${name}\n\n${licenceOf(`node_modules/${name}`)}`).join('\n'),
 );
 
-// The cache holds the functions that have run, so it is taken after a render. The image has no use for it.
+// A cache holds the functions that have run, so each is taken after a command that renders. The image needs none.
 if (existsSync('examples')) {
   const warmUp = `const { scripts } = require('./dist/cli/main.js');
     process.on('exit', () => scripts.forEach((script, file) => fs.writeFileSync(file, script.createCachedData())));`;
-  const args = ['tenon', 'render', 'examples/tutorial', 'examples/quota-tiers', '-'];
-  const literal = '{{ $_ := regexReplaceAll `^(a|[b-d0-9]+)\\.\\w{1,3}(?:x.*)?$` "a.b" "$1" }}';
-  const input = JSON.stringify({
-    apiVersion: 'automation.kubensync.com/v1alpha1',
-    kind: 'ManagedResource',
-    metadata: { name: 'regex' },
-    spec: { template: { literal } },
-  });
-  execFileSync(process.execPath, ['--eval', warmUp, ...args], { input, stdio: ['pipe', 'ignore', 2] });
+  const inputs = ['scripts/warm-up.yaml', 'examples/tutorial', 'examples/quota-tiers'];
+  for (const command of ['rbac', 'render']) {
+    execFileSync(process.execPath, ['--eval', warmUp, 'tenon', command, ...inputs], { stdio: ['ignore', 'ignore', 2] });
+  }
 }
 
 if (process.argv.includes('--types')) {

@@ -8,6 +8,11 @@ const MANY_OBJECTS = 500;
 const BULK_FLAGS = [
   '--no-allocation-site-pretenuring',
   '--no-turbo-inlining',
+  '--no-turbo-inline-array-builtins',
+  '--no-turbo-escape',
+  '--no-turbo-load-elimination',
+  '--no-turbo-loop-peeling',
+  '--no-turbo-loop-variable',
   '--semi-space-growth-factor=16',
   '--heap-growing-percent=1000',
 ];

@@ -14,7 +14,7 @@ function load(name: string): unknown {
   const filename = join(__dirname, `../${name}.cjs`);
   const cacheFile = `${filename}.cache`;
   // V8 ignores a cache that another version of it made.
-  const script = new Script(readFileSync(filename).toString(), {
+  const script = new Script(readFileSync(filename, 'latin1'), {
     filename,
     cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
   });
@@ -30,4 +30,4 @@ function requireCached(name: string): unknown {
   return name === 're2js' ? load(name) : require(name);
 }
 
-load('cli');
+load(process.argv[2] === 'render' ? 'render' : 'cli');

@@ -12,7 +12,10 @@ function asKubectlReads(words: string[]): string[] {
 
 const isPlugin = basename(process.argv[1] ?? '').startsWith('kubectl-');
 
-createProgram(isPlugin ? 'kubectl tenon' : 'tenon')
+// With nothing left to do, this spares Node taking its heap apart.
+process.once('beforeExit', () => process.exit());
+
+createProgram(isPlugin ? 'kubectl tenon' : 'tenon', process.argv[2])
   .parseAsync(asKubectlReads(process.argv))
   .catch((error: unknown) => {
     const isBug = [TypeError, RangeError, ReferenceError].some((type) => error instanceof type);

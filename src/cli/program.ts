@@ -57,7 +57,7 @@ function runs<Args extends unknown[]>(load: () => Promise<(...args: Args) => Pro
   };
 }
 
-export function createProgram(name: string): Command {
+export function createProgram(name: string, firstWord?: string): Command {
   const program = new Command(name)
     .description("Render Go templates into tenants' namespaces and keep them there")
     .version((JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }).version)
@@ -81,6 +81,8 @@ export function createProgram(name: string): Command {
   )
     .option(...fromCluster)
     .action(runs(async () => (await import('./render.ts')).render));
+  // Describing the other commands takes a millisecond, which a render has no use for.
+  if (firstWord === 'render') return program;
 
   add('test', 'Run the cases in *.test.yaml files', '. Exits with 1 if one fails.')
     .argument('[path...]', 'test files, or folders to search (default: the current one)')

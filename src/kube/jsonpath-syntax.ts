@@ -2,7 +2,7 @@
 import { isInt64, parseInteger } from '../gotemplate/strconv/numbers.ts';
 import { unquoteCharacter } from '../gotemplate/strconv/quote.ts';
 import { encodeRune, toBytes, toText } from '../gotemplate/values/bytes.ts';
-import { isPrint } from '../gotemplate/values/unicode.ts';
+import { isDigit, isLetter, isPrint } from '../gotemplate/values/unicode.ts';
 
 export type Literal = string | boolean | bigint | number;
 
@@ -25,8 +25,6 @@ export class JsonPathError extends Error {
 const IGNORED = /[ @$]*/y;
 const FIELD = /(?:\\[^]?|[^ \t\r\n.,[\]$@{}])*/y;
 const WORD = /[^ \t\r\n.,[\]$@{}]*/y;
-const WORD_START = /[_\p{L}\p{Nd}]/uy;
-const NUMBER = /(?:[-+]|(?=\p{Nd}))[.\p{Nd}]*/uy;
 const BRACKETS = /\[[^\]\n]*\]/y;
 const QUOTED = /(["'])[^\n]*?(?<!\\)\1/y;
 const FILTER = /\[\?\([^"')\n]*(?:(["'])(?:(?!(?<!\\)\1)[^\n])*(?<!\\)\1[^)\n]*)?\)/y;
@@ -113,6 +111,11 @@ class Parser {
     return pattern.test(this.#text);
   }
 
+  #seesWord(): boolean {
+    const rune = this.#text.codePointAt(this.#offset) ?? 0;
+    return this.#sees(/_/y) || isLetter(rune) || isDigit(rune);
+  }
+
   #take(pattern: RegExp): string {
     return this.#sees(pattern) ? this.#text.slice(this.#offset, (this.#offset = pattern.lastIndex)) : '';
   }
@@ -126,15 +129,16 @@ class Parser {
     }
     if (this.#take(/\.\./y)) {
       if (previous?.kind === 'descend') fail('invalid multiple recursive descent');
-      return this.#sees(WORD_START) ? [{ kind: 'descend' }, this.#field()] : [{ kind: 'descend' }];
+      return this.#seesWord() ? [{ kind: 'descend' }, this.#field()] : [{ kind: 'descend' }];
     }
     if (this.#take(/\./y)) return [this.#field()];
     if (this.#sees(/\[/y)) return parseBrackets((this.#take(BRACKETS) || fail('unterminated array')).slice(1, -1));
     if (this.#sees(/["']/y)) {
       return [{ kind: 'literal', value: unquote(this.#take(QUOTED) || fail('unterminated quoted string')) }];
     }
-    if (this.#sees(NUMBER)) return [{ kind: 'literal', value: parseNumber(this.#take(NUMBER)) }];
-    if (!this.#sees(WORD_START)) this.#refuseCharacter();
+    const number = this.#take(/(?:[-+]|(?=\p{Nd}))[.\p{Nd}]*/uy);
+    if (number) return [{ kind: 'literal', value: parseNumber(number) }];
+    if (!this.#seesWord()) this.#refuseCharacter();
     const name = this.#take(WORD);
     return [name === 'true' || name === 'false' ? { kind: 'literal', value: name === 'true' } : { kind: 'word', name }];
   }

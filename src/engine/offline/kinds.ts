@@ -59,10 +59,16 @@ function resourceOf({ apiVersion, kind }: Kind, namespaced: boolean, plural = pl
   return { apiVersion, kind, group: groupOf(apiVersion), plural, namespaced };
 }
 
-export function builtInResources(versions = Object.keys(BUILT_IN)): Resource[] {
-  return versions.flatMap((apiVersion) =>
-    (Object.hasOwn(BUILT_IN, apiVersion) ? BUILT_IN[apiVersion]! : []).flatMap((names = '', scope) =>
-      names.split(' ').flatMap((kind) => (kind ? resourceOf({ apiVersion, kind }, scope === 0) : [])),
+function builtInKinds(apiVersion: string): string[][] {
+  return Object.hasOwn(BUILT_IN, apiVersion)
+    ? BUILT_IN[apiVersion]!.map((names) => (names ? names.split(' ') : []))
+    : [];
+}
+
+export function builtInResources(): Resource[] {
+  return Object.keys(BUILT_IN).flatMap((apiVersion) =>
+    builtInKinds(apiVersion).flatMap((kinds, scope) =>
+      kinds.map((kind) => resourceOf({ apiVersion, kind }, scope === 0)),
     ),
   );
 }
@@ -86,8 +92,8 @@ export function definitionsIn(object: KubeObject): Definition[] {
 
 /** A kind that is neither built in nor defined is taken to be installed, and namespaced unless its name says not. */
 export function assumeResource(kind: Kind, defined: Iterable<Definition>): { resource: Resource; guessed: boolean } {
-  const resource = builtInResources([kind.apiVersion]).find((known) => known.kind === kind.kind);
-  if (resource) return { resource, guessed: false };
+  const scope = builtInKinds(kind.apiVersion).findIndex((kinds) => kinds.includes(kind.kind));
+  if (scope >= 0) return { resource: resourceOf(kind, scope === 0), guessed: false };
   const group = groupOf(kind.apiVersion);
   const isKnownGroup = Object.keys(BUILT_IN).some((version) => groupOf(version) === group);
   const inOtherVersion = [...defined].some((other) => groupKindOf(other.resource) === groupKindOf(kind));

@@ -2,12 +2,24 @@ import type { Budget } from '../runtime/budget.ts';
 import { parsePattern } from './pattern.ts';
 
 /** The operation codes of re2js, which are those of Go's `regexp/syntax`. */
-const RE2 = { alt: 1, altMatch: 2, capture: 3, emptyWidth: 4, match: 6, nop: 7, rune: 8, any: 10, anyButNewline: 11 };
+const RE2 = {
+  alt: 1,
+  altMatch: 2,
+  capture: 3,
+  emptyWidth: 4,
+  match: 6,
+  nop: 7,
+  rune: 8,
+  exactRune: 9,
+  any: 10,
+  anyButNewline: 11,
+};
 
 interface Re2Instruction {
   op: number;
   out: number;
   arg: number;
+  runes: ArrayLike<number>;
   matchRune(rune: number): boolean;
 }
 
@@ -72,7 +84,12 @@ export function compileProgram(pattern: string, budget: Budget): Program {
   const ops = Uint8Array.from(instructions, (instruction, at) => operationOf(instructions, at, instruction));
   const acceptsAscii = new Uint8Array(ops.length * 128);
   ops.forEach((op, at) => {
-    for (let code = 0; op === Op.rune && code < 128; code++) acceptsAscii[at * 128 + code] = Number(accepts(at, code));
+    if (op !== Op.rune) return;
+    const { op: kind, runes } = instructions[at]!;
+    // Most instructions are one exact character, and need not be asked about each of the others.
+    const [first, last] = kind === RE2.exactRune ? [runes[0]!, runes[0]!] : [0, 127];
+    for (let code = first; code <= last && code < 128; code++)
+      acceptsAscii[at * 128 + code] = Number(accepts(at, code));
   });
   let branchCount = 0;
   const branchIndex = Int32Array.from(ops, (op) => (op === Op.branch || op === Op.loop ? branchCount++ : -1));

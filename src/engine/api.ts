@@ -120,6 +120,8 @@ export interface Controller<Owner extends KubeObject = KubeObject, Facts = unkno
   selects?(owner: Owner): (namespace: KubeObject) => boolean;
   /** A thrown Failure counts as a halt. */
   desired?(context: DesireContext<Owner>): Promise<Desired<Facts> | Halted<Facts>>;
+  /** `desired` gives the same once the objects that it creates exist, so their creation need not run it again. */
+  foreseesCreations?: boolean;
   /** The whole status, or undefined to leave it. Its reads wake only itself. */
   status?(context: StatusContext<Owner, Facts>): Promise<Status | undefined>;
   /** After how many milliseconds to work a status out again, when no watch would tell that it is outdated. */

@@ -64,6 +64,7 @@ export const tenantController: Controller<Tenant, Provisioned> = {
   kind: TENANT,
   finalizer: 'tenon.dev/tenant',
   desired,
+  foreseesCreations: true,
   status: tenantStatus,
   holdTeardown,
   disposal(tenant, { kind }, when) {

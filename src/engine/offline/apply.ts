@@ -129,10 +129,13 @@ export function afterApply(placement: Placement, original: KubeObject | undefine
 }
 
 function write(run: Run, placement: Placement, original: KubeObject | undefined): void {
-  const { wanted } = placement;
+  const { wanted, unit } = placement;
   const shelf = run.world.shelf(wanted);
-  const store = () =>
-    run.world.put(wanted.key, afterApply(placement, original), shelf.objects.get(wanted.key) ?? original);
+  const store = () => {
+    const previous = shelf.objects.get(wanted.key) ?? original;
+    const isForeseen = !previous && unit.owner.controller.foreseesCreations;
+    return run.world.put(wanted.key, afterApply(placement, original), previous, isForeseen ? unit : undefined);
+  };
   if (controllerOf(run, wanted) || isDefinition(wanted)) follow(run, store(), wanted.resource);
   else shelf.whenNeeded(store);
 }

@@ -43,7 +43,7 @@ export async function renderUnit(run: Run, unit: Unit): Promise<void> {
     });
     unit.facts = desired.facts;
     if ('halted' in desired) return void (unit.failure = desired.failure);
-    // A Tenant runs again on seeing the namespaces that it made, and wants the same.
+    // An owner that is woken often wants the same as before.
     const dependsOnMore = desired.volatile ?? desired.authority?.editKindsOnly;
     if (previous?.owner === object && !dependsOnMore && isSameDesire(previous.desired, desired)) {
       unit.outcome = 'clean';

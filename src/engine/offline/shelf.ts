@@ -41,17 +41,20 @@ export class Shelf {
     else this.#putOff.push(write);
   }
 
-  /** A `quiet` change wakes nobody: the object was there all along, and has only now been loaded. */
-  set(key: string, object: KubeObject | undefined, change: 'spec' | 'status' | 'quiet'): void {
+  /**
+   * A `quiet` change wakes nobody: the object was there all along, and has only now been loaded.
+   * A watcher that `foresaw` the change goes on watching, and is not woken.
+   */
+  set(key: string, object: KubeObject | undefined, change: 'spec' | 'status' | 'quiet', foresaw?: Watcher): void {
     const before = this.objects.get(key);
     this.#objects.set(key, object);
-    if (change !== 'quiet') fire(this.#watches, key, change);
+    if (change !== 'quiet') fire(this.#watches, key, change, foresaw);
     for (const [by, { objects, watches }] of this.#filings) {
       for (const version of [before, object]) {
         for (const value of version ? by(version) : []) {
           if (version === object) file(objects, value, key, object!);
           else objects.get(value)?.delete(key);
-          if (change !== 'quiet') fire(watches, value, change, version);
+          if (change !== 'quiet') fire(watches, value, change, foresaw, version);
         }
       }
     }
@@ -97,13 +100,14 @@ export function add<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): v
   else lists.set(key, [item]);
 }
 
-function fire(watches: Map<string, Watch[]>, key: string, change: 'spec' | 'status', object?: KubeObject): void {
+function fire(watches: Map<string, Watch[]>, key: string, change: 'spec' | 'status', foresaw?: Watcher, object?: KubeObject): void {
   const waiting = watches.get(key);
   if (!waiting) return;
   if (change === 'status' && waiting.every(({ specOnly }) => specOnly)) return;
   watches.delete(key);
   for (const watch of waiting) {
-    if ((watch.specOnly && change === 'status') || (object && !watch.matches?.(object))) add(watches, key, watch);
+    const isUnmoved = watch.watcher === foresaw || (watch.specOnly && change === 'status');
+    if (isUnmoved || (object && !watch.matches?.(object))) add(watches, key, watch);
     else watch.watcher.wake();
   }
 }

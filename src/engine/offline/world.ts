@@ -98,13 +98,13 @@ export class World {
   }
 
   /** Stores an object in place of `previous`, with what the API server would add. */
-  put(key: string, object: KubeObject, previous: KubeObject | undefined): KubeObject {
+  put(key: string, object: KubeObject, previous: KubeObject | undefined, foresaw?: Watcher): KubeObject {
     const stored = asStored(object, previous, () => ({
       uid: object.metadata.uid ?? inventUid(++this.#created),
       creationTimestamp: object.metadata.creationTimestamp ?? this.#createdAt,
     }));
     this.define(definitionsIn(stored));
-    this.shelf(stored).set(key, stored, 'spec');
+    this.shelf(stored).set(key, stored, 'spec', foresaw);
     return stored;
   }
 

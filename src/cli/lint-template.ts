@@ -1,11 +1,13 @@
 // Walks a parsed template for what would fail only with some data.
 import type { DeclaredParameter } from '../apis/templates/parameters.ts';
 import { printNode, type BranchNode, type Operand, type PipelineNode, type Statement } from '../gotemplate/index.ts';
-import type { FunctionSet, Template } from '../gotemplate/index.ts';
-import { toText } from '../gotemplate/values/bytes.ts';
+import type { DataType, FunctionSet, Template } from '../gotemplate/index.ts';
+import { toBytes, toText } from '../gotemplate/values/bytes.ts';
+import { contextOf, elementOf, typeAt } from './lint-fields.ts';
 
 export interface Finding {
   rule: string;
+  severity: 'error' | 'warning';
   position: number;
   message: string;
   advice: string;
@@ -25,6 +27,8 @@ interface Known {
   path?: readonly string[];
   /** It holds nothing that a user wrote, or is fit to print as it is. */
   safe?: boolean;
+  /** Set where it is a fixed part of the context. */
+  type?: DataType;
 }
 
 interface Scope {
@@ -42,6 +46,7 @@ const SAFE_RESULTS = new Set(
   ),
 );
 const LOOKUPS = new Set(['index', 'get', 'hasKey']);
+const ADDS_KEYS = /^(set|(must)?merge(Overwrite)?)$/i;
 const KEEPS_LIST = new Set([
   'default',
   'fromJson',
@@ -64,23 +69,43 @@ export function inspect(
   functions: FunctionSet,
   parameters: readonly DeclaredParameter[],
 ): Inspection {
-  const inspector = new Inspector(functions, parameters);
-  for (const body of template.tree.values())
-    inspector.body(body, { dot: { path: [] }, variables: new Map([['$', { path: [] }]]) }, true);
-  return inspector.result;
+  const inspector = new Inspector(
+    functions,
+    parameters,
+    new Set([...template.tree.values()].flatMap((body) => assignedIn(body))),
+  );
+  for (const [name, body] of template.tree) {
+    // A defined template's dot is whatever its caller passes.
+    const top = { path: [], type: name === 'template' ? contextOf(functions) : undefined };
+    inspector.body(body, { dot: top, variables: new Map([['$', top]]) }, true);
+  }
+  const { result, extendsContext } = inspector;
+  return { ...result, findings: result.findings.filter(({ rule }) => rule !== 'unknown-field' || !extendsContext) };
+}
+
+/** The variables that `=` changes, which can hold another type each time round. */
+function assignedIn(statements: readonly Statement[] = []): string[] {
+  return statements.flatMap((node) => [
+    ...('pipeline' in node && node.pipeline?.isAssignment ? node.pipeline.variables : []),
+    ...('body' in node ? [...assignedIn(node.body), ...assignedIn(node.otherwise)] : []),
+  ]);
 }
 
 const functionOf = (operand: Operand) => (operand.kind === 'function' ? operand.text : '');
 
 class Inspector {
   readonly result: Inspection = { findings: [], reads: [], readsAll: false };
+  /** It adds keys to its context, so any field may be there. */
+  extendsContext = false;
   readonly #functions: FunctionSet;
+  readonly #assigned: ReadonlySet<string>;
   readonly #parameters: readonly DeclaredParameter[];
   /** The output so far in this body, with a letter for each action. */
   #text = '';
 
-  constructor(functions: FunctionSet, parameters: readonly DeclaredParameter[]) {
+  constructor(functions: FunctionSet, parameters: readonly DeclaredParameter[], assigned: ReadonlySet<string>) {
     this.#functions = functions;
+    this.#assigned = assigned;
     this.#parameters = parameters;
   }
 
@@ -101,7 +126,8 @@ class Inspector {
   }
 
   #report(rule: string, { position }: { position: number }, message: string, advice: string): void {
-    this.result.findings.push({ rule, position, message: toText(message), advice: toText(advice) });
+    const severity = rule === 'unknown-field' ? 'error' : 'warning';
+    this.result.findings.push({ rule, severity, position, message: toText(message), advice: toText(advice) });
   }
 
   #action(pipeline: PipelineNode, next: Statement | undefined, scope: Scope): void {
@@ -139,8 +165,10 @@ class Inspector {
   #branch(node: BranchNode, outer: Scope): void {
     const value = this.#pipeline(node.pipeline, outer);
     const scope = { ...outer, variables: new Map(outer.variables) };
-    const element = node.kind === 'range' ? { safe: value.safe && !value.path } : value;
-    for (const name of node.pipeline.variables) scope.variables.set(name, element);
+    const element = node.kind === 'range' ? { safe: value.safe && !value.path, type: elementOf(value.type) } : value;
+    const { variables } = node.pipeline;
+    for (const name of variables)
+      scope.variables.set(name, name === variables.at(-1) ? element : { safe: element.safe });
     if (node.kind !== 'if') scope.dot = element;
     if (node.kind === 'range' && value.path?.[0] === this.#inputs) {
       const list = `.${value.path.join('.')}`;
@@ -188,6 +216,8 @@ class Inspector {
     }
     const passesTop = name !== 'include' && args.some(({ path }) => path?.length === 0);
     if (passesTop || args.some(({ path }) => path?.join() === this.#inputs)) this.result.readsAll = true;
+    const takesContext = args.some(({ path }) => path?.length === 0 || path?.join() === 'instance');
+    if (takesContext && ADDS_KEYS.test(name)) this.extendsContext = true;
     if (SAFE_RESULTS.has(name)) return { safe: true };
     if (name === 'ternary') return { safe: args.slice(0, 2).every(({ safe }) => safe) };
     const format = name === 'printf' && operands[0]?.kind === 'string' ? operands[0].value : '';
@@ -205,8 +235,20 @@ class Inspector {
         : node.kind === 'variable'
           ? (scope.variables.get(node.name) ?? {})
           : this.#operand(node.receiver, scope, context);
-    if (node.fields.length === 0) return base;
-    const value = this.#follow(base, node.fields.map(toText), node.position, true);
+    const names = node.fields.map(toText);
+    const { type, unknown } = typeAt(
+      node.kind === 'variable' && this.#assigned.has(node.name) ? undefined : base.type,
+      names,
+    );
+    if (unknown)
+      this.#report(
+        'unknown-field',
+        node,
+        `${printNode(node)}: there is no field ${toBytes(unknown.name)}`,
+        unknown.advice,
+      );
+    if (names.length === 0) return { ...base, type };
+    const value = { ...this.#follow(base, names, node.position, true), type };
     const fields = (value.path ?? node.fields).join('.');
     const isAlwaysThere = value.path !== undefined && value.path.length <= 2;
     if (this.#functions === 'sprig' && (OPTIONAL_IN_SPRIG.test(fields) || (context.hasDefault && !isAlwaysThere))) {

@@ -99,11 +99,7 @@ function lintText(embedded: EmbeddedTemplate, template?: Template, managed?: Man
   };
   const declared = template?.spec.parameters ?? [];
   const { findings, reads, readsAll } = inspect(parsed, embedded.functions, declared);
-  const problems = findings.map(({ position, ...finding }): Problem => ({
-    ...finding,
-    severity: 'warning',
-    place: at(position),
-  }));
+  const problems = findings.map(({ position, ...finding }): Problem => ({ ...finding, place: at(position) }));
   const names = (managed?.spec?.template?.data ?? declared).map(({ name = '' }) => name);
   const [noun, list] = managed ? ['data source', ['spec', 'template', 'data']] : ['parameter', ['spec', 'parameters']];
   for (const { name, position, byField } of (template ?? managed) ? reads : []) {

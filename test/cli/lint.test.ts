@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { instance, managed, template, tenon } from './run.ts';
+import { instance, managed, namespace, template, tenon } from './run.ts';
 
 const A = [{ name: 'a' }];
 const CASES = [
@@ -18,6 +18,8 @@ const CASES = [
   ['{{ range .parameters.a }}{{ index .metadata "labels" | default dict | toJson }}{{ end }}', A, []],
   ['{{ range .parameters.a }}{{ range $.parameters.a }}x{{ end }}{{ end }}', A, ['nested-loop']],
   ['{{ range .parameters.a }}{{ range .ports }}x{{ end }}{{ end }}', A, []],
+  ['{{ quote .instance.nmae }}{{ quote .Values.x }}', [], ['unknown-field', 'unknown-field']],
+  ['{{ $_ := set . "x" 1 }}{{ quote .x }}', [], []],
 ];
 
 const rulesIn = async (input) =>
@@ -48,6 +50,25 @@ test.for([
 ])("a ManagedResource's %j gives %j", async ([text, rules]) => {
   const data = [{ name: 'db', type: 'ConfigMap', ref: { name: 'db', namespace: 'default' } }];
   expect(await rulesIn([managed('m', text, data)])).toEqual(rules);
+});
+
+test.for([
+  ['{{ .Namespace.Nmae }}', 'Did you mean "Name"?'],
+  ['{{ .namespace.Name }}', 'Did you mean "Namespace"?'],
+  ['{{ $n := .Namespace }}{{ with $n.Status }}{{ .Phaze }}{{ end }}', 'Did you mean "Phase"?'],
+  ['{{ range $i, $o := .Namespace.OwnerReferences }}{{ $o.Uid }}{{ end }}', 'Did you mean "UID"?'],
+  ['{{ range .Namespace.Labels }}{{ .Namespace.Name }}{{ end }}', 'reach the top with $'],
+  ['{{ .Namespace.Spec.Labels }}', 'The fields here are Finalizers'],
+  ['{{ .Namespace.ObjectMeta.Name }}{{ .Namespace.Kind }}{{ .Namespace.CreationTimestamp.Unix }}', undefined],
+  ['{{ define "x" }}{{ .Name }}{{ end }}{{ template "x" .Namespace }}', undefined],
+  ['{{ $v := . }}{{ if true }}{{ $v = .Namespace }}{{ end }}{{ $v.Name }}', undefined],
+])('lint and render agree on whether the fields in %j exist', async ([text, advice]) => {
+  const owned = namespace('a', { m: 'yes' });
+  owned.metadata.ownerReferences = [{ apiVersion: 'v1', kind: 'Node', name: 'n', uid: 'u' }];
+  const input = [managed('m', `# ${text}`), owned];
+  const [linted, rendered] = await Promise.all(['lint', 'render'].map((command) => tenon([command, '-'], { input })));
+  expect([linted.status, rendered.status]).toEqual(advice ? [1, 1] : [0, 0]);
+  if (advice) expect(linted.stdout).toContain(advice);
 });
 
 test('warnings fail only with --strict, and the examples have none', async () => {

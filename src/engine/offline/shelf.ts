@@ -100,7 +100,13 @@ export function add<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): v
   else lists.set(key, [item]);
 }
 
-function fire(watches: Map<string, Watch[]>, key: string, change: 'spec' | 'status', foresaw?: Watcher, object?: KubeObject): void {
+function fire(
+  watches: Map<string, Watch[]>,
+  key: string,
+  change: 'spec' | 'status',
+  foresaw?: Watcher,
+  object?: KubeObject,
+): void {
   const waiting = watches.get(key);
   if (!waiting) return;
   if (change === 'status' && waiting.every(({ specOnly }) => specOnly)) return;

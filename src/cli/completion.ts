@@ -1,5 +1,10 @@
 import type { Command, Option } from 'commander';
 
+/** A zsh with no set-up of its own has not started its completion system. */
+const BASH_STYLE_IN_ZSH = `(( $+functions[compdef] )) || { autoload -U compinit && compinit -i; }
+autoload -U +X bashcompinit && bashcompinit
+`;
+
 const flagsOf = ({ short, long }: Option) => [short, long].filter((flag) => flag !== undefined);
 const choicesOf = (command: Command) => command.registeredArguments.flatMap(({ argChoices = [] }) => argChoices);
 
@@ -11,7 +16,7 @@ function valuesOf({ argChoices, long }: Option, substitute: (command: string) =>
 
 export function completionScript(program: Command, shell: string): string {
   if (shell === 'fish') return fish(program);
-  return `${shell === 'zsh' ? 'autoload -U +X bashcompinit && bashcompinit\n' : ''}${bash(program)}`;
+  return `${shell === 'zsh' ? BASH_STYLE_IN_ZSH : ''}${bash(program)}`;
 }
 
 function bash({ commands }: Command): string {
@@ -41,7 +46,8 @@ complete -o default -F _tenon tenon kubectl-tenon
 function fish({ commands }: Command): string {
   const quote = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`;
   const lines = commands.flatMap((command) => {
-    const within = `complete -c tenon -n '__fish_seen_subcommand_from ${command.name()}'`;
+    // Only the first word is the command: a later `test` is a folder.
+    const within = `complete -c tenon -n 'contains -- ${command.name()} (commandline -opc)[2]'`;
     const options = command.options.map((option) => {
       const values = valuesOf(option, (text) => `(${text})`);
       const names = flagsOf(option).map((flag) => flag.replace(/^--/, '-l ').replace(/^-(?=\w$)/, '-s '));
@@ -58,7 +64,8 @@ function fish({ commands }: Command): string {
       `complete -c tenon -n __fish_use_subcommand -f -a ${command.name()} -d ${quote(command.summary() || command.description())}`,
       ...(choicesOf(command).length > 0 ? [`${within} -f -a ${quote(choicesOf(command).join(' '))}`] : []),
       ...options,
+      `${within} -l help`,
     ];
   });
-  return `${lines.join('\n')}\n`;
+  return `${lines.join('\n')}\ncomplete -c kubectl-tenon -w tenon\n`;
 }

@@ -146,7 +146,11 @@ export function createProgram(name: string, firstWord?: string): Command {
   ).action(runs(async () => (await import('./why.ts')).why));
 
   program.commandsGroup('Other:').helpCommand(true);
-  add('completion', 'Print a completion script for a shell', '. Load it with: source <(tenon completion bash)')
+  add(
+    'completion',
+    'Print a completion script for a shell',
+    '. Load it with: source <(tenon completion bash), or in fish: tenon completion fish | source',
+  )
     .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
     .action(async (shell: string) => {
       await print((await import('./completion.ts')).completionScript(program, shell));

@@ -70,12 +70,11 @@ export class Shelf {
     const { index, namespace, selector, within, wake } = options;
     const { by, value } = index ?? { by: namespace ? byNamespace : everything, value: namespace ?? '' };
     // Whatever is filed or fired under the value is in the index already.
-    const fits = listFilter({ namespace, selector });
-    const isWithin = within ? compileSelector(parseSelector(within)) : undefined;
-    const matches = (object: KubeObject) => fits(object) && (isWithin?.(object.metadata.labels) ?? true);
+    const matches = namespace || selector || within ? filterFor(options) : undefined;
     const { objects, watches } = this.#filing(by);
     if (watcher && wake !== 'never') add(watches, value, { watcher, specOnly: wake === 'spec', matches });
-    return [...(objects.get(value)?.values() ?? [])].filter(matches).sort(compareByName);
+    const filed = [...(objects.get(value)?.values() ?? [])];
+    return (matches ? filed.filter(matches) : filed).sort(compareByName);
   }
 
   #filing(by: Index<KubeObject>): Filing {
@@ -88,6 +87,12 @@ export class Shelf {
     this.#filings.set(by, filing);
     return filing;
   }
+}
+
+function filterFor({ namespace, selector, within }: ListOptions<KubeObject>): (object: KubeObject) => boolean {
+  const fits = listFilter({ namespace, selector });
+  const isWithin = within ? compileSelector(parseSelector(within)) : undefined;
+  return (object) => fits(object) && (isWithin?.(object.metadata.labels) ?? true);
 }
 
 function file(objects: Filing['objects'], value: string, key: string, object: KubeObject): void {
@@ -113,7 +118,7 @@ function fire(
   watches.delete(key);
   for (const watch of waiting) {
     const isUnmoved = watch.watcher === foresaw || (watch.specOnly && change === 'status');
-    if (isUnmoved || (object && !watch.matches?.(object))) add(watches, key, watch);
+    if (isUnmoved || (object && watch.matches?.(object) === false)) add(watches, key, watch);
     else watch.watcher.wake();
   }
 }

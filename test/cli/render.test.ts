@@ -47,6 +47,17 @@ describe('inputs', () => {
   });
 });
 
+test('a small render loads neither crypto nor streams, each of which takes a tenth of its time', async () => {
+  const cwd = folderWith({
+    'a.yaml': `${extension}---\n${tenants(2, 2)}`,
+    'loaded.cjs': "process.on('exit', () => require('fs').writeSync(2, process.moduleLoadList.join('\\n')));",
+  });
+  const { status, stderr } = await tenon(['render', 'a.yaml'], { cwd, env: { NODE_OPTIONS: '-r ./loaded.cjs' } });
+  expect(status).toBe(0);
+  expect(stderr).toMatch(/^NativeModule vm$/m);
+  expect(stderr).not.toMatch(/^NativeModule (crypto|stream)$/m);
+});
+
 test("a template's error shows the user's line, a caret and the nearest function", async () => {
   const cwd = folderWith({ 'a.yaml': TIERS.replace('quote $tier.cpu', 'qoute $tier.cpu') });
   expect((await tenon(['render', '.'], { cwd })).stderr).toMatchInlineSnapshot(`

@@ -46,7 +46,7 @@ const SIGNATURES = new Map<string | undefined, [algorithm: string, digest: strin
   ['ed25519', [ED25519, null]],
 ]);
 
-const TRUE = encode(Tag.boolean, Buffer.of(0xff));
+const TRUE = Buffer.of(Tag.boolean, 1, 0xff);
 // Bit strings, each after its count of unused bits: digital signature and key encipherment, then also signing others.
 const LEAF_USAGE = Buffer.of(5, 0xa0);
 const AUTHORITY_USAGE = Buffer.of(2, 0xa4);

@@ -15,7 +15,7 @@ const GENERATORS = {
 
 export const ED25519 = '1.3.101.112';
 const STEPS_TO_READ_A_KEY = 20_000;
-const ZERO = encode(Tag.integer, Buffer.of(0));
+const ZERO = Buffer.of(Tag.integer, 1, 0);
 
 /** An Ed25519 key is any 32 bytes, so it can stand in for every kind at no cost. It is never applied. */
 function standInKey(context: Context, kind: string): KeyObject {

@@ -67,21 +67,22 @@ const CODECS = ['fromJSON', 'toJSON', 'toPrettyJSON', 'toRawJSON', 'fromYAML', '
 const mustName = (name: string) => `must${name.charAt(0).toUpperCase()}${name.slice(1)}`;
 
 /** Each name that Sprout has deprecated, with the function that it stands for. */
-const DEPRECATED: Record<string, string> = Object.fromEntries([
-  ...Object.entries({ addf: 'add', add1f: 'add1', subf: 'sub' }),
-  ...['sha1Sum', 'sha256Sum', 'adler32Sum', 'md5Sum'].map((name) => [name.toLowerCase(), name] as const),
-  ...[...Object.keys(regexFunctions), 'regexQuoteMeta'].map((name) => [name, name] as const),
-  ...WITH_MUST_ALIAS.map((name) => [mustName(name), name] as const),
-  ...CODECS.flatMap((name) => {
-    const oldName = name.slice(0, -3) + name.slice(-3).toLowerCase();
-    return [[oldName, name] as const, [mustName(oldName), name] as const];
-  }),
-]);
+const deprecatedNames = (): Record<string, string> =>
+  Object.fromEntries([
+    ...Object.entries({ addf: 'add', add1f: 'add1', subf: 'sub' }),
+    ...['sha1Sum', 'sha256Sum', 'adler32Sum', 'md5Sum'].map((name) => [name.toLowerCase(), name] as const),
+    ...[...Object.keys(regexFunctions), 'regexQuoteMeta'].map((name) => [name, name] as const),
+    ...WITH_MUST_ALIAS.map((name) => [mustName(name), name] as const),
+    ...CODECS.flatMap((name) => {
+      const oldName = name.slice(0, -3) + name.slice(-3).toLowerCase();
+      return [[oldName, name] as const, [mustName(oldName), name] as const];
+    }),
+  ]);
 
 /** Sprout 1.1.1 without its access to the environment. A Sprig name that Sprout leaves free keeps its meaning. */
 export const sproutFunctions = once((): FunctionTable => {
   const current = currentFunctions();
-  const deprecated = Object.entries(DEPRECATED).map(
+  const deprecated = Object.entries(deprecatedNames()).map(
     ([old, name]) => [old, withNotice(current[name] as GoFunction)] as const,
   );
   return { ...current, ...Object.fromEntries(deprecated) };

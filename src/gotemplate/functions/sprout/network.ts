@@ -1,4 +1,5 @@
 import { FunctionError } from '../../errors.ts';
+import { once } from '../../lazy.ts';
 import * as net from '../../net/address.ts';
 import type { Address, Network } from '../../net/address.ts';
 import { withMethods } from '../../values/methods.ts';
@@ -10,10 +11,10 @@ import { explained } from '../explained.ts';
 /** What an address in a list takes, with its share of the list. */
 const BYTES_PER_ADDRESS = 256;
 
-const BYTE_VALUES = Array.from({ length: 256 }, (_, byte) => new Scalar(UINT8, BigInt(byte)));
+const byteValues = once(() => Array.from({ length: 256 }, (_, byte) => new Scalar(UINT8, BigInt(byte))));
 const byteSlice = (type: GoType, bytes: Address) =>
   new Slice(
-    Array.from(bytes, (byte) => BYTE_VALUES[byte] as Value),
+    Array.from(bytes, (byte) => byteValues()[byte] as Value),
     type,
   );
 const bytesOf = (slice: Slice): Address => Uint8Array.from(slice.items, (byte) => Number(integerOf(byte)));

@@ -32,7 +32,12 @@ const FINGERPRINT = new RegExp(`.{${FINGERPRINT_LENGTH}}`, 'g');
 
 /** The first 32 random bits of a UID. */
 export const fingerprintOf = (uid: string): string => uid.slice(0, FINGERPRINT_LENGTH).padEnd(FINGERPRINT_LENGTH);
-export const readFingerprints = (text = ''): Set<string> => new Set(text.match(FINGERPRINT));
+
+export function readPendingPrune({ status }: KubeObject) {
+  const stored = (status as { pendingPrune?: PendingPrune } | undefined)?.pendingPrune;
+  const split = (text = '') => new Set(text.match(FINGERPRINT));
+  return stored && { token: stored.token, held: split(stored.held), approved: split(stored.approved) };
+}
 
 /** Names exactly these objects, so an approval covers nothing that comes after it. */
 export function approvalToken(uids: string[]): string {

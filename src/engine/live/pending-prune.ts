@@ -1,5 +1,5 @@
 // What the brake has ruled is kept in each owner's status, so that a restart neither forgets a hold nor an approval.
-import { approvalToken, fingerprintOf, isApproved, readFingerprints, type PendingPrune } from '../brake.ts';
+import { approvalToken, fingerprintOf, isApproved, readPendingPrune, type PendingPrune } from '../brake.ts';
 import { accountOf } from '../settings.ts';
 import { openRecordedShelves } from './owner-record.ts';
 import type { Runtime } from './runtime.ts';
@@ -29,10 +29,10 @@ export function pendingPruneOf({ leftovers, recalled, heldUnder, teardown }: Own
 
 /** Reads the status of an owner that is new to this process. */
 export function recall(owner: Owner): void {
-  const stored = (owner.object.status as { pendingPrune?: PendingPrune } | undefined)?.pendingPrune;
+  const stored = readPendingPrune(owner.object);
   if (!stored) return;
   owner.heldUnder = stored.token;
-  owner.recalled = { held: readFingerprints(stored.held), approved: readFingerprints(stored.approved), sought: false };
+  owner.recalled = { held: stored.held, approved: stored.approved, sought: false };
 }
 
 /** A failing or suspended owner has not looked at what it holds. */

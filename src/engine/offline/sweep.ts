@@ -1,10 +1,10 @@
 // Removes what is no longer wanted, once everything has been rendered.
 import { identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
-import { judgeDeletions } from '../brake.ts';
+import { fingerprintOf, judgeDeletions, readPendingPrune } from '../brake.ts';
 import { conditionsOf, EngineCondition } from '../conditions.ts';
 import { explainRead } from '../explain.ts';
 import type { Held } from '../held.ts';
-import { ownerKeyOf, SHARED_UNIT } from '../marks.ts';
+import { ownerKeyOf, says, SHARED_UNIT } from '../marks.ts';
 import { disposalOf, keysLostOnRelease } from '../plan.ts';
 import { accountOf } from '../settings.ts';
 import { writerOf } from './apply.ts';
@@ -19,7 +19,8 @@ export async function sweep(run: Run): Promise<void> {
   const groups = new Map<string, Owner[]>();
   for (const owner of run.owners.values()) {
     const subject = owner.controller.brakeSubject?.(owner.object);
-    if (isActive(owner) && owner.controller.desired) add(groups, subject ? identityOf(subject) : owner.key, owner);
+    const counts = isActive(owner) || (says(owner.object, 'suspend') && readPendingPrune(owner.object));
+    if (counts && owner.controller.desired) add(groups, subject ? identityOf(subject) : owner.key, owner);
   }
   for (const members of groups.values()) if (members.some(({ reached }) => reached)) await sweepGroup(run, members);
 }
@@ -41,7 +42,7 @@ async function retract(run: Run): Promise<void> {
 
 async function sweepGroup(run: Run, members: Owner[]): Promise<void> {
   const strays = new Map<Owner, Held[]>();
-  for (const owner of members.filter(({ reached, gone }) => reached && !gone)) {
+  for (const owner of members.filter((member) => member.reached && isActive(member))) {
     const unwanted = (await holdingsOf(run, owner)).filter(({ key }) => !isWantedBy(run, owner, key));
     const known = unwanted.filter(({ marks }) => isKnownInFull(owner, marks!.unit));
     if (known.length > 0) strays.set(owner, known);
@@ -64,11 +65,14 @@ async function sweepGroup(run: Run, members: Owner[]): Promise<void> {
   };
   for (const owner of members) await weigh(owner);
   const subject = members[0]!.controller.brakeSubject?.(members[0]!.object) ?? refOf(members[0]!.object);
-  const deletions = new Map([...strays].map(([owner, all]) => [owner, all.filter((held) => isBraked(owner, held))]));
+  const braked = new Map([...strays].map(([owner, all]) => [owner, brakedOf(owner, all)]));
+  const deletions = new Map(
+    members.map((owner) => [owner, [...(braked.get(owner) ?? []), ...stillHeld(owner, holdings.get(owner)!)]]),
+  );
   const { holds } = judgeDeletions(run.settings, {
     subject: { key: ownerKeyOf(subject), object: run.owners.get(identityOf(subject))?.object },
     deletions,
-    affected: () => members.filter(({ units }) => [...units.values()].every(({ outcome }) => outcome !== 'halted')),
+    affected: () => members.filter((owner) => isRendering(owner) || deletions.get(owner)!.length > 0),
     holdingsOf: (owner) => holdings.get(owner) ?? [],
     weightOf: (held) => weights.get(held) ?? 1,
   });
@@ -76,7 +80,7 @@ async function sweepGroup(run: Run, members: Owner[]): Promise<void> {
     const verdict = holds.get(owner);
     const hold = (owner.hold = verdict === 'approved' ? undefined : verdict);
     for (const held of all) {
-      if (hold && isBraked(owner, held)) run.removals.set(held.key, { owner, held, action: 'delete', hold });
+      if (hold && braked.get(owner)!.has(held)) run.removals.set(held.key, { owner, held, action: 'delete', hold });
       else await dispose(run, owner, held, 'prune');
     }
   }
@@ -88,6 +92,25 @@ function isKnownInFull({ units, failure, controller }: Owner, name: string): boo
   const unit = units.get(name);
   if (unit) return unit.reached && unit.outcome === 'clean';
   return (controller.selects && name !== SHARED_UNIT) || [...units.values()].every(({ claimant }) => claimant);
+}
+
+const isRendering = (owner: Owner) =>
+  isActive(owner) && [...owner.units.values()].every(({ outcome }) => outcome !== 'halted');
+
+/** What the operator holds of units that cannot be judged now. It goes on counting, unless they are frozen. */
+function stillHeld(owner: Owner, holdings: Held[]): Held[] {
+  const pending = readPendingPrune(owner.object);
+  if (!pending) return [];
+  return holdings.filter(({ uid, marks }) => {
+    const unit = owner.units.get(marks!.unit);
+    const isJudged = isKnownInFull(owner, marks!.unit) || (unit?.outcome === 'halted' && !unit.failure);
+    return pending.held.has(fingerprintOf(uid)) && !(isActive(owner) && owner.reached && isJudged);
+  });
+}
+
+function brakedOf(owner: Owner, strays: Held[]): Set<Held> {
+  const approved = readPendingPrune(owner.object)?.approved;
+  return new Set(strays.filter((held) => isBraked(owner, held) && !approved?.has(fingerprintOf(held.uid))));
 }
 
 function isBraked(owner: Owner, held: Held): boolean {

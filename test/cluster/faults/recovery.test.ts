@@ -108,11 +108,15 @@ test('a renamed instance keeps its objects, though the new one is slow to start'
   expect([outage.hits, (await cluster.get('ConfigMap', 'heirloom')).metadata.uid]).toEqual([4, metadata.uid]);
 });
 
+const reading =
+  (wanted) =>
+  ({ name, query }) =>
+    name === wanted || query.get('fieldSelector')?.endsWith(`=${wanted}`);
 const sourced = (name) => ({ valueFrom: { configMapKeyRef: { name, key: 'a' } } });
 
 test.for([
   ['its record', 'plain', ({ name }) => name === 'plain-new', {}],
-  ['a parameter', 'reads', ({ query }) => query.get('fieldSelector')?.endsWith('=source'), { p: sourced('source') }],
+  ['a parameter', 'reads', reading('source'), { p: sourced('source') }],
 ])('a renamed instance keeps its objects, though it is first refused %s', async ([, name, when, parameters]) => {
   const { cluster, proxy } = stage;
   const [shared, old, heir] = [name, `${name}-old`, `${name}-new`].map((each) => `default/${each}`);
@@ -145,8 +149,7 @@ test('a refused ManagedResource is awaited by the one that it copies, and only b
   ]);
   const { metadata } = await cluster.waitFor('ConfigMap', 'renamed/estate');
   await cluster.waitFor('ConfigMap', 'renamed/unrelated');
-  const when = ({ name, query }) => name === 'data' || query.get('fieldSelector')?.endsWith('=data');
-  const refusal = proxy.inject({ type: 'status', code: 403 }, { when });
+  const refusal = proxy.inject({ type: 'status', code: 403 }, { when: reading('data') });
   await cluster.apply(named('after'));
   await cluster.waitForCondition('ManagedResource', 'after', 'Ready', 'False');
   for (const name of ['before', 'unrelated']) await cluster.delete('ManagedResource', name);

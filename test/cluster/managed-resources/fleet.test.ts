@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { eventually, useTenon } from '../../support/cluster.ts';
-import { annotate, configMapText, managedResource } from '../../support/manifests.ts';
+import { annotate, configMapText, managedResource, waitToMatch } from '../../support/manifests.ts';
 
 const cluster = useTenon({ grants: { 'managed-resources': ['configmaps'] } });
 const MR = 'ManagedResource';
@@ -83,4 +83,19 @@ test('namespaces that leave one by one are never braked', async () => {
   await reaches(COUNT);
   await Promise.all(Array.from({ length: COUNT }, (_, index) => cluster.namespace(`fleet-${index}`, { out: 'yes' })));
   await reaches(0);
+});
+
+test('what is held of namespaces that have since failed still counts after a restart', async () => {
+  const failing = '{{ if .Namespace.Labels.broken }}{{ .Data.missing }}{{ end }}';
+  await cluster.apply(managedResource('fleet', '^fleet-', text));
+  await reaches(COUNT);
+  await cluster.apply(managedResource('fleet', '^fleet-', failing));
+  const held = await token();
+  for (let index = 0; index < COUNT / 2; index++) await cluster.namespace(`fleet-${index}`, { broken: 'yes' });
+  await waitToMatch(cluster, MR, 'fleet', { status: { failedCount: COUNT / 2 } });
+  await cluster.operator.restart();
+  await cluster.settle(2000);
+  expect([await count(), await token()]).toEqual([COUNT, held]);
+  await annotate(cluster, MR, 'fleet', { 'tenon.dev/approve-prune': held });
+  await reaches(COUNT / 2);
 });

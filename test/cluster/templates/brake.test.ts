@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { tenon } from '../../cli/run.ts';
 import { eventually, NAMESPACE as HOME, useTenon } from '../../support/cluster.ts';
 import { annotate, configMapText, declare, instance, PREFIX, template } from '../../support/manifests.ts';
 
@@ -35,6 +36,8 @@ test('a hold stands whole while some of its instances fail or are suspended, acr
   await cluster.settle(2000);
   expect(cluster.writesSince(0).filter(({ verb }) => verb === 'delete')).toEqual([]);
   expect(await token()).toBe(held);
+  const { holds } = (await tenon(['diff', '-o=json'], { env: cluster.plane.env })).json();
+  expect(holds).toMatchObject([{ token: held, deleting: 8, holding: 8 }]);
   await setAll(members);
   await annotate(cluster, TI, members[3], { 'tenon.dev/suspend': null });
   for (const target of members) await cluster.waitForCondition(TI, target);

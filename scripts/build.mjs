@@ -42,13 +42,20 @@ const withoutOtherCommands = {
   },
 };
 
-// re2js unpacks its table of letter cases for every literal, and then uses the answer only if case is ignored.
-const lazyCaseTable = {
-  name: 'lazy-case-table',
+const IDLE_IN_RE2JS = [
+  // It unpacks its table of letter cases for every literal, and uses the answer only if case is ignored.
+  ['if (runes.length !== 1 || Unicode.simpleFold(', 'if (!flags || runes.length !== 1 || Unicode.simpleFold('],
+  // These serve its matchers, and Tenon has its own.
+  ['OnePass.compile(this.prog)', 'null'],
+  ['PrefilterTree.build(re);', '{ type: Prefilter.Type.NONE };'],
+];
+
+// That work takes a tenth of a small render. No result depends on it, so an edit that stops matching costs only time.
+const withoutIdleWork = {
+  name: 'without-idle-work',
   setup({ onLoad }) {
-    const test = 'runes.length !== 1 || Unicode.simpleFold(runes[0]) === runes[0]';
     onLoad({ filter: /re2js/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(`if (${test}) flags &=`, `if (!flags || ${test}) flags &=`),
+      contents: IDLE_IN_RE2JS.reduce((text, [from, to]) => text.replace(from, to), readFileSync(path, 'utf8')),
     }));
   },
 };
@@ -94,7 +101,7 @@ await Promise.all([
   }),
   build({ ...cli, outfile: 'dist/cli.cjs' }),
   build({ ...cli, outfile: 'dist/render.cjs', minify: true, plugins: [...cli.plugins, withoutOtherCommands] }),
-  build({ ...cached, entryPoints: ['re2js'], outfile: 'dist/re2js.cjs', minify: true, plugins: [lazyCaseTable] }),
+  build({ ...cached, entryPoints: ['re2js'], outfile: 'dist/re2js.cjs', minify: true, plugins: [withoutIdleWork] }),
   build({ ...common, entryPoints: ['src/cli/launcher.ts'], outfile: 'dist/cli/main.js', format: 'cjs' }),
 ]);
 writeFileSync('dist/cli/package.json', '{ "type": "commonjs" }\n');

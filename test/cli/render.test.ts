@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { extension, tenants, values } from '../../bench/cli/fleet.mjs';
 import { parseManifests } from '../../src/kube/manifests.ts';
-import { configMap, folderWith, instance, managed, namespace, template, tenon } from './run.ts';
+import { configMap, folderWith, instance, MAIN, managed, namespace, template, tenon } from './run.ts';
 
 const render = (objects, ...args) => tenon(['render', '-o=name', ...args, '-'], { input: objects });
 const TIERS = ['managed-resource', 'sample']
@@ -49,13 +50,25 @@ describe('inputs', () => {
 
 test('a small render loads neither crypto nor streams, each of which takes a tenth of its time', async () => {
   const cwd = folderWith({
-    'a.yaml': `${extension}---\n${tenants(2, 2)}`,
     'loaded.cjs': "process.on('exit', () => require('fs').writeSync(2, process.moduleLoadList.join('\\n')));",
   });
-  const { status, stderr } = await tenon(['render', 'a.yaml'], { cwd, env: { NODE_OPTIONS: '-r ./loaded.cjs' } });
+  const { status, stderr } = await tenon(['render', '-'], {
+    input: `${extension}---\n${tenants(2, 2)}`,
+    cwd,
+    env: { NODE_OPTIONS: '-r ./loaded.cjs' },
+  });
   expect(status).toBe(0);
   expect(stderr).toMatch(/^NativeModule vm$/m);
   expect(stderr).not.toMatch(/^NativeModule (crypto|stream)$/m);
+});
+
+test('standard input that does not block, and arrives in parts, is read whole', async () => {
+  // Opening the stream makes the descriptor non-blocking.
+  const cwd = folderWith({ 'open.cjs': 'process.stdin' });
+  const running = promisify(execFile)(process.execPath, ['-r', './open.cjs', MAIN, 'render', '-o=name', '-'], { cwd });
+  running.child.stdin.write(TIERS.slice(0, 200));
+  setTimeout(() => running.child.stdin.end(TIERS.slice(200)), 500);
+  expect((await running).stdout).toBe('resourcequota/tier -n reports\nresourcequota/tier -n warehouse\n');
 });
 
 test("a template's error shows the user's line, a caret and the nearest function", async () => {

@@ -1,10 +1,11 @@
 import { nodeCrypto, once } from '../gotemplate/lazy.ts';
+import { intern } from '../kube/intern.ts';
 import { stringifyJson } from '../kube/json.ts';
 import type { Render } from './render/contract.ts';
 
 /** 96 bits of SHA-256, as text that is safe in an annotation. */
 export function digest(value: unknown): string {
-  return nodeCrypto().hash('sha256', stringifyJson(value), 'hex').slice(0, 24);
+  return intern(nodeCrypto().hash('sha256', stringifyJson(value), 'hex').slice(0, 24));
 }
 
 /** By the owner's name and not its UID, so that a restore from backup keeps the passwords. */

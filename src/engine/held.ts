@@ -1,3 +1,4 @@
+import { intern, internAll } from '../kube/intern.ts';
 import { identityOf, refOf } from '../kube/objects.ts';
 import type { KubeObject, ManagedFieldsEntry, ObjectMeta, ObjectRef } from '../kube/objects.ts';
 import { FIELD_MANAGER, OWNER_LABEL, readMarks, STRICT_LABEL, type Marks } from './marks.ts';
@@ -29,27 +30,15 @@ export interface Held extends ObjectRef {
 
 export type Summarise = (object: KubeObject) => Held;
 
-const INTERNED_TEXTS = 5000;
-
 export function isOurEntry({ manager, operation, subresource }: ManagedFieldsEntry): boolean {
   return manager === FIELD_MANAGER && operation === 'Apply' && !subresource;
 }
 
-/** Objects from one template have the same field sets, so each text is kept once. */
 export function createSummariser(retains: (metadata: ObjectMeta) => boolean): Summarise {
-  const texts = new Map<string, string>();
-  const intern = (text: string) => {
-    const known = texts.get(text);
-    if (known !== undefined) return known;
-    if (texts.size >= INTERNED_TEXTS) texts.clear();
-    texts.set(text, text);
-    return text;
-  };
   return (object) => {
     const { apiVersion, kind, metadata } = object;
-    const key = identityOf(refOf(object));
+    const key = intern(identityOf(refOf(object)));
     const marks = readMarks(object, key);
-    if (marks) marks.uid = intern(marks.uid);
     const entries = metadata.managedFields ?? [];
     const ours = entries.find(isOurEntry);
     const foreign = entries.filter((entry) => entry !== ours && entry.subresource !== 'status');
@@ -58,22 +47,22 @@ export function createSummariser(retains: (metadata: ObjectMeta) => boolean): Su
       key,
       apiVersion,
       kind,
-      namespace: metadata.namespace,
-      name: metadata.name,
-      uid: metadata.uid ?? '',
+      namespace: intern(metadata.namespace),
+      name: intern(metadata.name),
+      uid: intern(metadata.uid ?? ''),
       resourceVersion: metadata.resourceVersion ?? '',
       generation: metadata.generation,
-      marks,
+      marks: marks && internAll(marks),
       labelled: marks !== undefined && metadata.labels?.[OWNER_LABEL] === marks.uid,
       strict: metadata.labels?.[STRICT_LABEL] !== undefined,
       deleting: metadata.deletionTimestamp !== undefined,
       retained: retains(metadata),
-      controllerUid: metadata.ownerReferences?.find(({ controller }) => controller)?.uid,
+      controllerUid: intern(metadata.ownerReferences?.find(({ controller }) => controller)?.uid),
       unreferenced: !metadata.ownerReferences?.some(({ uid }) => uid === marks?.uid),
       ours: intern(JSON.stringify(ours?.fieldsV1 ?? {})),
-      appliedAt: ours?.time && intern(ours.time),
+      appliedAt: intern(ours?.time),
       foreign: intern(JSON.stringify(foreign.map(({ fieldsV1 = {} }) => fieldsV1))),
-      lastManager: latest?.manager,
+      lastManager: intern(latest?.manager),
     };
   };
 }

@@ -1,3 +1,4 @@
+import { intern } from '../kube/intern.ts';
 import { groupOf, type Kind, type KubeObject } from '../kube/objects.ts';
 import { readJsonAnnotation, RECORD_ANNOTATION } from './marks.ts';
 
@@ -31,7 +32,7 @@ export function readRecord(owner: KubeObject): OwnerRecord | undefined {
   if (!stored) return undefined;
   const places = Object.entries(stored.places ?? {}).map(([kind, names]) => [kind, strings(names)] as const);
   return {
-    kinds: strings(stored.kinds),
+    kinds: strings(stored.kinds).map(intern),
     places: Object.fromEntries(places),
     elsewhere: stored.elsewhere ? strings(stored.elsewhere) : undefined,
     account: typeof stored.account === 'string' ? stored.account : undefined,
@@ -45,7 +46,7 @@ export function formatRecord({ kinds, places, elsewhere, account }: OwnerRecord)
 
 /** Adds to the record in place. With no `place`, the kind may be anywhere. */
 export function addToRecord(record: OwnerRecord, kind: Kind, place?: string): void {
-  const add = (list: string[], item: string) => list.includes(item) || list.push(item);
+  const add = (list: string[], item: string) => list.includes(item) || list.push(intern(item));
   const name = groupKindOf(kind);
   const isMixed = record.places[name]
     ? place === undefined

@@ -1,4 +1,5 @@
 import { toError } from './errors.ts';
+import { intern } from './intern.ts';
 import type { KubeObject } from './objects.ts';
 
 interface Entry<Value> {
@@ -104,7 +105,7 @@ export class WatchStore<Value> {
     const written = (this.#writtenDuringList = new Set<string>());
     return {
       add: (object) => {
-        const key = cacheKey(object.metadata);
+        const key = intern(cacheKey(object.metadata));
         const held = this.#entries.get(key);
         const { uid, resourceVersion } = object.metadata;
         listed.set(key, held && held.version === resourceVersion && held.uid === uid ? held : this.#entryOf(object));
@@ -157,7 +158,7 @@ export class WatchStore<Value> {
     if (this.#isOutdated(key, object.metadata.resourceVersion ?? '', object.metadata.uid)) return;
     const before = this.#entries.get(key);
     const entry = this.#entryOf(object);
-    this.#entries.set(key, entry);
+    this.#entries.set(before ? key : intern(key), entry);
     this.#onChange(key, entry.value, before?.value);
   }
 
@@ -182,6 +183,6 @@ export class WatchStore<Value> {
 
   #entryOf(object: KubeObject): Entry<Value> {
     const { resourceVersion: version = '', uid } = object.metadata;
-    return { version, uid, value: this.#transform(object) };
+    return { version, uid: intern(uid), value: this.#transform(object) };
   }
 }

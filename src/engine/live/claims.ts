@@ -1,4 +1,6 @@
+import { intern } from '../../kube/intern.ts';
 import type { Held } from '../held.ts';
+import { SmallMap } from './small-map.ts';
 import type { Unit } from './state.ts';
 
 /** Repairs in quick succession that mean another controller keeps changing the object back. */
@@ -11,7 +13,7 @@ const LONGEST_TRUCE_MS = 20_000;
 export class Claim {
   readonly key: string;
   /** Each unit, with the hash of what it wants the object to be. */
-  readonly wanters = new Map<Unit, string>();
+  readonly wanters = new SmallMap<Unit, string>();
   apiVersion = '';
   /** The object as it was when last found right. */
   verified: Held | undefined;
@@ -72,7 +74,10 @@ export class Claims {
 
   open(key: string): Claim {
     let claim = this.#claims.get(key);
-    if (!claim) this.#claims.set(key, (claim = new Claim(key)));
+    if (!claim) {
+      claim = new Claim(intern(key));
+      this.#claims.set(claim.key, claim);
+    }
     return claim;
   }
 

@@ -167,8 +167,8 @@ function disagreement({ unit }: Pass, { wanted, claim }: Target, live: Held | un
   if (!owner.controller.selects || (live?.marks?.unit === unit.name && claim.wanters.size === 1)) return undefined;
   if (owner.unsettled.size > (owner.unsettled.has(unit) ? 1 : 0)) return 'siblings';
   let rival: Unit | undefined;
-  for (const [other, hash] of claim.wanters) {
-    if (other.owner !== owner || hash === wanted.hash || other.outcome === 'halted') continue;
+  for (const other of claim.wanters.keys()) {
+    if (other.owner !== owner || claim.wanters.get(other) === wanted.hash || other.outcome === 'halted') continue;
     // It may only have been rendered with older data.
     other.reads?.followUnwatched();
     rival ??= other;

@@ -6,9 +6,13 @@ import type { Held, Summarise } from '../held.ts';
 import { OWNER_LABEL } from '../marks.ts';
 import { groupKindOf } from '../record.ts';
 import { Pool, type Pooled } from './pool.ts';
+import { SmallMap } from './small-map.ts';
 import type { Sources } from './sources.ts';
 
 export type OnHeldChange = (now: Held | undefined, before: Held | undefined) => void;
+
+/** One owner's objects, by unit, then identity. */
+type Units = SmallMap<string, SmallMap<string, Held>>;
 
 export interface ShelfListeners {
   onChange: OnHeldChange;
@@ -23,8 +27,8 @@ export class Shelf {
   readonly resource: Resource;
   /** A namespace, or the name of a cluster-scoped object; undefined for the whole cluster. */
   readonly place: string | undefined;
-  /** By owner's UID, then unit, then identity. */
-  readonly #owners = new Map<string, Map<string, Map<string, Held>>>();
+  /** By owner's UID. */
+  readonly #owners = new Map<string, Units>();
   #filled = false;
   #failed = false;
 
@@ -64,7 +68,7 @@ export class Shelf {
     return this.cache.get(cacheKey(ref));
   }
 
-  unitsOf(ownerUid: string): ReadonlyMap<string, ReadonlyMap<string, Held>> | undefined {
+  unitsOf(ownerUid: string): Units | undefined {
     return this.#owners.get(ownerUid);
   }
 
@@ -86,8 +90,8 @@ export class Shelf {
     }
     if (now?.marks) {
       const { uid, unit } = now.marks;
-      const owned = this.#owners.get(uid) ?? new Map<string, Map<string, Held>>();
-      this.#owners.set(uid, owned.set(unit, (owned.get(unit) ?? new Map<string, Held>()).set(now.key, now)));
+      const owned: Units = this.#owners.get(uid) ?? new SmallMap();
+      this.#owners.set(uid, owned.set(unit, (owned.get(unit) ?? new SmallMap<string, Held>()).set(now.key, now)));
     }
   }
 }

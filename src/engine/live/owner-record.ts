@@ -115,6 +115,7 @@ async function writeRecord({ client }: Runtime, owner: Owner): Promise<void> {
 export function noteWrite(owner: Owner, answer: KubeObject, written: Omit<Owner['written'], 'resourceVersion'>): void {
   const resourceVersion = Math.max(Number(answer.metadata.resourceVersion), owner.written.resourceVersion);
   owner.written = { ...(owner.cacheIsBehind ? owner.written : {}), ...written, resourceVersion };
+  owner.forgetEchoedWrites();
 }
 
 export async function removeFinalizer({ client }: Runtime, owner: Owner): Promise<void> {

@@ -2,6 +2,7 @@ import type { KubeObject, Resource } from '../../kube/objects.ts';
 import type { Job } from '../../kube/queue.ts';
 import type { Controller } from '../api.ts';
 import { conditionsOf, EngineCondition, timestamp } from '../conditions.ts';
+import { digest } from '../digest.ts';
 import { looksTheSame, type Held } from '../held.ts';
 import { APPROVE_ANNOTATION, ownerKeyOf, RECORD_ANNOTATION } from '../marks.ts';
 import { readRecord } from '../record.ts';
@@ -63,6 +64,7 @@ export function ownerChanged(
   const owner = runtime.owners.get(now.metadata.uid ?? '') ?? admit(runtime, new Owner(now, controller, resource));
   const approval = owner.object.metadata.annotations?.[APPROVE_ANNOTATION];
   owner.object = now;
+  owner.forgetEchoedWrites();
 
   const revision = revisionOf(now);
   if (revision !== owner.revision) {
@@ -103,7 +105,7 @@ function tearDownVanished(runtime: Runtime, owner: Owner): void {
 
 function revisionOf({ metadata: { generation, labels, annotations = {}, deletionTimestamp } }: KubeObject): string {
   const theirs = Object.entries(annotations).filter(([key]) => key !== RECORD_ANNOTATION && key !== APPROVE_ANNOTATION);
-  return JSON.stringify([generation, labels, theirs, deletionTimestamp]);
+  return digest([generation, labels, theirs, deletionTimestamp]);
 }
 
 function wasSeenThrough(object: KubeObject): boolean {
@@ -114,11 +116,11 @@ function wasSeenThrough(object: KubeObject): boolean {
 }
 
 function admit(runtime: Runtime, owner: Owner): Owner {
-  const lane = laneOf(runtime, owner);
+  const { lane, laneLimit } = laneOf(runtime, owner);
   owner.jobs = {
-    select: { ...lane, run: () => select(runtime, owner) },
-    status: { ...lane, run: () => writeStatus(runtime, owner) },
-    teardown: { ...lane, run: () => tearDown(runtime, owner, () => forget(runtime, owner)) },
+    select: { lane, laneLimit, run: () => select(runtime, owner) },
+    status: { lane, laneLimit, run: () => writeStatus(runtime, owner) },
+    teardown: { lane, laneLimit, run: () => tearDown(runtime, owner, () => forget(runtime, owner)) },
   };
   recall(owner);
   runtime.owners.set(owner.uid, owner);

@@ -7,7 +7,7 @@ import { isNamespaceKind, type Backend } from '../authority.ts';
 import { OWNER_LABEL } from '../marks.ts';
 import type { GetOptions, ListOptions, ReadOptions } from '../reader.ts';
 import type { Pooled } from './pool.ts';
-import type { Source, SourceScope, Subscriber } from './source.ts';
+import type { Source, SourceScope, Subscriber, Subscription } from './source.ts';
 import type { Sources } from './sources.ts';
 
 const CATCH_UP_MS = 2000;
@@ -22,7 +22,7 @@ export class Reads implements Backend {
   readonly #sources: Sources;
   readonly #wake: ((priority: Priority) => void) | undefined;
   readonly #held = new Set<Pooled<Source>>();
-  readonly #subscriptions: (() => void)[] = [];
+  readonly #subscriptions: Subscription[] = [];
   #unwatched: { source: Source; ref: ObjectRef }[] | undefined;
   /** An unwatched object is read again after its reader changes: no event would make up for a stale answer. */
   readonly #freshAfter: number;
@@ -84,7 +84,7 @@ export class Reads implements Backend {
 
   close(): void {
     this.#closed = true;
-    for (const unsubscribe of this.#subscriptions.splice(0)) unsubscribe();
+    for (const subscription of this.#subscriptions.splice(0)) subscription.end();
     this.#sources.pool.releaseAll(this.#held);
   }
 
@@ -118,7 +118,7 @@ export class Reads implements Backend {
       .catch((error: unknown) => this.#fail(error));
   }
 
-  #subscribe({ wake }: ReadOptions, subscribe: (subscriber: Subscriber) => () => void) {
+  #subscribe({ wake }: ReadOptions, subscribe: (subscriber: Subscriber) => Subscription) {
     if (!this.#wake || wake === 'never' || this.#closed) return;
     this.#subscriptions.push(subscribe({ onChange: this.#wake, specOnly: wake === 'spec' }));
   }

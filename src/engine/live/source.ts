@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Client } from '../../kube/client.ts';
+import { intern } from '../../kube/intern.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import type { Priority } from '../../kube/queue.ts';
 import { cacheKey, WatchCache } from '../../kube/watch-cache.ts';
 import { compareByName, listFilter } from '../listing.ts';
 import type { Index, ListOptions } from '../reader.ts';
+import { SmallMap } from './small-map.ts';
 
 export interface SourceScope {
   namespace?: string;
@@ -13,9 +15,8 @@ export interface SourceScope {
 }
 
 export interface Subscriber {
-  onChange(priority: Priority): void;
+  onChange: (priority: Priority) => void;
   specOnly: boolean;
-  matches?(object: KubeObject): boolean;
 }
 
 export type Listener = (now: KubeObject | undefined, before: KubeObject | undefined) => void;
@@ -27,20 +28,42 @@ const byNamespace: Index<KubeObject> = ({ metadata }) => [metadata.namespace ?? 
 const byKey: Index<KubeObject> = ({ metadata }) => [cacheKey(metadata)];
 
 /** Sets of values by key, with no empty set kept. */
-class Groups<Value> {
-  readonly #sets = new Map<string, Set<Value>>();
+class Groups<Value extends object> {
+  readonly #sets = new Map<string, SmallMap<Value, true>>();
 
-  get(key: string): ReadonlySet<Value> | undefined {
-    return this.#sets.get(key);
+  get(key: string): Iterable<Value> {
+    return this.#sets.get(key)?.keys() ?? [];
   }
 
   add(key: string, value: Value): void {
-    this.#sets.set(key, (this.#sets.get(key) ?? new Set<Value>()).add(value));
+    this.#sets.set(key, (this.#sets.get(key) ?? new SmallMap<Value, true>()).set(value, true));
   }
 
   delete(key: string, value: Value): void {
     const set = this.#sets.get(key);
     if (set?.delete(value) && set.size === 0) this.#sets.delete(key);
+  }
+}
+
+/** A parent has one for each child, so it is one small object and no closure. */
+export class Subscription {
+  readonly onChange: Subscriber['onChange'];
+  readonly specOnly: boolean;
+  readonly matches: ((object: KubeObject) => boolean) | undefined;
+  readonly #groups: Groups<Subscription>;
+  readonly #value: string;
+
+  constructor(groups: Groups<Subscription>, value: string, subscriber: Subscriber, matches?: Subscription['matches']) {
+    this.onChange = subscriber.onChange;
+    this.specOnly = subscriber.specOnly;
+    this.matches = matches;
+    this.#groups = groups;
+    this.#value = intern(value);
+    groups.add(this.#value, this);
+  }
+
+  end(): void {
+    this.#groups.delete(this.#value, this);
   }
 }
 
@@ -52,7 +75,7 @@ export class Source {
   newest = 0;
   readonly #indexes = new Map<Index<KubeObject>, Groups<KubeObject>>();
   readonly #labelIndexes = new Map<string, Index<KubeObject>>();
-  readonly #subscribers = new Map<Index<KubeObject> | undefined, Groups<Subscriber>>();
+  readonly #subscribers = new Map<Index<KubeObject> | undefined, Groups<Subscription>>();
   #listing = { at: performance.now(), done: Promise.resolve() };
   #sorted: KubeObject[] | undefined;
   #snapshot: readonly KubeObject[] | undefined;
@@ -77,20 +100,24 @@ export class Source {
     return this.#listing.done;
   }
 
-  /** Both return how to unsubscribe. */
-  subscribeToObject(key: string, subscriber: Subscriber): () => void {
-    return this.#subscribe(byKey, key, subscriber);
+  subscribeToObject(key: string, subscriber: Subscriber): Subscription {
+    return new Subscription(this.#subscribersBy(byKey), key, subscriber);
   }
 
-  subscribeToList(options: ListOptions<KubeObject>, subscriber: Subscriber): () => void {
+  subscribeToList(options: ListOptions<KubeObject>, subscriber: Subscriber): Subscription {
     const index = this.#narrowest(options);
-    return this.#subscribe(index?.by, index?.value ?? EVERYTHING, { ...subscriber, matches: listFilter(options) });
+    return new Subscription(
+      this.#subscribersBy(index?.by),
+      index?.value ?? EVERYTHING,
+      subscriber,
+      listFilter(options),
+    );
   }
 
   list(options: ListOptions<KubeObject>): readonly KubeObject[] {
     const index = this.#narrowest(options);
     const matches = listFilter(options);
-    if (index) return [...(this.#index(index.by).get(index.value) ?? [])].filter(matches).sort(compareByName);
+    if (index) return [...this.#index(index.by).get(index.value)].filter(matches).sort(compareByName);
     this.#sorted ??= [...this.cache.values()].sort(compareByName);
     this.#snapshot ??= this.#sorted.slice();
     return options.selector ? this.#snapshot.filter(matches) : this.#snapshot;
@@ -115,11 +142,10 @@ export class Source {
     return index;
   }
 
-  #subscribe(by: Index<KubeObject> | undefined, value: string, subscriber: Subscriber): () => void {
+  #subscribersBy(by: Index<KubeObject> | undefined): Groups<Subscription> {
     const groups = this.#subscribers.get(by) ?? new Groups();
     this.#subscribers.set(by, groups);
-    groups.add(value, subscriber);
-    return () => groups.delete(value, subscriber);
+    return groups;
   }
 
   #changed(now: KubeObject | undefined, before: KubeObject | undefined): void {
@@ -137,10 +163,10 @@ export class Source {
   #wake(now: KubeObject | undefined, before: KubeObject | undefined): void {
     const versions = [now, before].filter((object) => object !== undefined);
     const statusOnly = now && before && onlyStatusDiffers(now, before);
-    const woken = new Set<Subscriber>();
+    const woken = new Set<Subscription>();
     for (const [by, groups] of this.#subscribers) {
       for (const value of by ? new Set(versions.flatMap(by)) : [EVERYTHING]) {
-        for (const subscriber of groups.get(value) ?? []) {
+        for (const subscriber of groups.get(value)) {
           if (statusOnly && subscriber.specOnly) continue;
           if (versions.some((object) => subscriber.matches?.(object) ?? true)) woken.add(subscriber);
         }

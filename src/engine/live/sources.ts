@@ -1,6 +1,7 @@
 import type { Client } from '../../kube/client.ts';
 import type { Discovery } from '../../kube/discovery.ts';
 import { isStatus } from '../../kube/errors.ts';
+import { internAll } from '../../kube/intern.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import { cacheKey, type WatchCache } from '../../kube/watch-cache.ts';
 import { createReader } from '../authority.ts';
@@ -80,7 +81,7 @@ export class Sources {
     const siblings = this.#wholeKinds.get(kindText(resource)) ?? new Set<Source>();
     this.#wholeKinds.set(kindText(resource), siblings);
     const source: Source = new Source(this.clientFor(account), resource, scope, {
-      keep: (object) => sameElsewhere(siblings, object) ?? withoutManagedFields(object),
+      keep: (object) => sameElsewhere(siblings, object) ?? internAll(withoutManagedFields(object)),
       onState: () => {
         if (isStatus(source.cache.error, 404)) this.discovery.forget(resource);
       },

@@ -181,6 +181,11 @@ export class Owner {
     return Number(this.object.metadata.resourceVersion) < this.written.resourceVersion;
   }
 
+  /** The cache's copy serves once it shows them. */
+  forgetEchoedWrites(): void {
+    if (!this.cacheIsBehind) this.written = { resourceVersion: this.written.resourceVersion };
+  }
+
   /** The owner with the status that we last wrote. */
   get current(): KubeObject {
     return this.cacheIsBehind && this.written.status ? { ...this.object, status: this.written.status } : this.object;

@@ -197,7 +197,7 @@ async function apply(
   for (const claim of claimed.slice(targets.length)) claim.wanters.set(unit, claim.verified!.marks!.hash);
   for (const { wanted, claim } of targets) {
     claim.wanters.set(unit, wanted.hash);
-    claim.apiVersion = wanted.apiVersion;
+    claim.apiVersion = wanted.resource.apiVersion;
   }
   // Until this render is applied whole, the unit goes on wanting what it wanted before.
   const before = unit.claims;

@@ -1,5 +1,5 @@
 // Writes a large value as JSON a little at a time. One structured clone of it would stall the main thread.
-import { stringifyJson } from '../../kube/json.ts';
+import { parseJson, stringifyJson } from '../../kube/json.ts';
 
 /** About a millisecond of JSON.stringify. */
 const PIECE_WEIGHT = 10_000;
@@ -54,6 +54,28 @@ export function* jsonPieces(
     pieceWeight = 0;
   }
   yield piece + (keys ? '}' : ']');
+}
+
+/** A value on its way to another thread. */
+export interface Packed {
+  pieces: Uint8Array[];
+  binaries: Binary[];
+}
+
+/** Yields wherever it may be paused. */
+export function* pack(value: unknown): Generator<void, Packed> {
+  const encoder = new TextEncoder();
+  const packed: Packed = { pieces: [], binaries: [] };
+  for (const piece of jsonPieces(value, packed.binaries)) {
+    packed.pieces.push(encoder.encode(piece));
+    yield;
+  }
+  return packed;
+}
+
+export function unpack({ pieces, binaries }: Packed): unknown {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  return withValues(parseJson(pieces.map((piece) => decoder.decode(piece)).join('')), binaries);
 }
 
 /** Puts back, in place, what travelled beside the JSON. */

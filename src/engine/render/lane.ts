@@ -5,12 +5,10 @@ import type { Limits } from '../../gotemplate/runtime/budget.ts';
 import { seedText } from '../../gotemplate/runtime/context.ts';
 import { RenderError, type Rendered, type RenderRequest } from './contract.ts';
 import { Executor, type Output, toRenderError } from './execute.ts';
-import { type Binary, jsonPieces } from './json-pieces.ts';
 import { ListSender } from './long-lists.ts';
 import type { MainThread } from './main-thread.ts';
 import { ObjectCache } from './objects.ts';
 import { RenderThread } from './render-thread.ts';
-import type { WorkerTask } from './worker.ts';
 
 /**
  * Parsing cannot be interrupted, so a source too long to parse within the slice is left to the worker.
@@ -83,15 +81,14 @@ export class Lane {
 
   async #executeInWorker({ data, seed, ...rest }: RenderRequest, owner: string): Promise<Output> {
     const request = { ...rest, seed: seedText(seed) };
-    const answer = await this.#inLine(async () => {
-      for (; ; this.#lists = new ListSender()) {
-        const { contents, layout } = this.#lists.split(data);
-        const answer = await this.#thread.run({ request, layout, ...(await this.#inBatches(encode(contents))) });
-        // What the worker keeps is not charged to any render, so a tenant's lists are not kept.
-        if (!this.#trusted) this.#lists = new ListSender();
-        if (answer) return answer;
-      }
-    });
+    const send = async () => {
+      const answer = await this.#thread.run({ request, shipment: await this.#inBatches(this.#lists.ship(data)) });
+      // A new worker has none of the lists. What a worker keeps is charged to no render, so a tenant's are not kept.
+      if (!answer || !this.#trusted) this.#lists = new ListSender();
+      return answer;
+    };
+    // A first shipment is always answered.
+    const answer = await this.#inLine(async () => (await send()) ?? (await send())!);
     // One that only just fits would often spend all of its attempts first.
     if (answer.milliseconds > this.#allowance.sliceMs / 2) this.#heavyOwners.set(owner, true);
     else this.#heavyOwners.delete(owner);
@@ -111,15 +108,4 @@ export class Lane {
       if (step.done) return step.value;
     }
   }
-}
-
-function* encode(data: unknown): Generator<void, Pick<WorkerTask, 'pieces' | 'binaries'>> {
-  const encoder = new TextEncoder();
-  const pieces: Uint8Array[] = [];
-  const binaries: Binary[] = [];
-  for (const piece of jsonPieces(data, binaries)) {
-    pieces.push(encoder.encode(piece));
-    yield;
-  }
-  return { pieces, binaries };
 }

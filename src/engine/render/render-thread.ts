@@ -23,7 +23,8 @@ export class RenderThread {
   async run(task: WorkerTask): Promise<WorkerAnswer | undefined> {
     if (this.#isClosed) throw new Error('the renderer is closed');
     const pool = await (this.#pool ??= this.#start());
-    const transferList = task.pieces.map((piece) => piece.buffer as ArrayBuffer);
+    const { data, added } = task.shipment;
+    const transferList = [data, ...added].flatMap(({ pieces }) => pieces.map((piece) => piece.buffer as ArrayBuffer));
     return (await pool.run(task, { transferList: transferList as never })) as WorkerAnswer | undefined;
   }
 

@@ -18,7 +18,7 @@ const SHUTDOWN_MS = 10_000;
 
 const V8_FLAGS = [
   // On a large machine V8 lets garbage grow to three times what is live, which a pod's memory limit would count.
-  '--heap-growing-percent=30',
+  '--heap-growing-percent=20',
   // Work comes in bursts of a few seconds, in which collecting and compiling took a third of the CPU time.
   '--no-parallel-scavenge',
   '--semi-space-growth-factor=16',

@@ -3,11 +3,13 @@
 import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 
 const entryPoints = ['src/index.ts', 'src/gotemplate/index.ts', 'src/engine/render/worker.ts'];
 
-// Every command needs these, so they go into the CLI's bundle and its code cache.
-const inlined = ['commander', 'lru-cache', 'p-limit', 'yocto-queue'];
+// These load at every start, so they go into the bundles and their code caches.
+const inlined = ['commander', 'lru-cache', 'p-limit', 'pino', 'prom-client'];
 
 // Commander loads child_process, and with it the network modules, for a feature that the CLI does not use.
 const lazyChildProcess = {
@@ -31,16 +33,16 @@ const launcherRequire = {
   },
 };
 
-// What V8 must read before a render starts grows with the bundle, so that command has one without the others.
-const withoutOtherCommands = {
-  name: 'without-other-commands',
+// What V8 must read before a command starts grows with the bundle, so `render` and `run` each have their own.
+const withCommands = (isKept) => ({
+  name: 'with-commands',
   setup({ onResolve }) {
     onResolve({ filter: /^\./ }, ({ path, importer, kind }) => {
       const isCommand = kind === 'dynamic-import' && /cli.(program|run|sandbox)\.ts$/.test(importer);
-      return isCommand && path !== './render.ts' ? { path, external: true } : undefined;
+      return isCommand && !isKept(path) ? { path, external: true } : undefined;
     });
   },
-};
+});
 
 const IDLE_IN_RE2JS = [
   // It unpacks its table of letter cases for every literal, and uses the answer only if case is ignored.
@@ -77,18 +79,20 @@ const cached = {
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
+  metafile: true,
 };
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const cli = {
+const cli = (name, isKept) => ({
   ...cached,
+  outfile: `dist/${name}.cjs`,
   entryPoints: ['src/cli/main.ts'],
   external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
   define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
   inject: ['src/cli/clock.ts'],
   supported: { 'dynamic-import': false },
-  plugins: [lazyChildProcess, launcherRequire],
-};
-await Promise.all([
+  plugins: [lazyChildProcess, launcherRequire, withCommands(isKept)],
+});
+const results = await Promise.all([
   build({
     ...common,
     entryPoints,
@@ -99,8 +103,9 @@ await Promise.all([
     packages: 'external',
     format: 'esm',
   }),
-  build({ ...cli, outfile: 'dist/cli.cjs' }),
-  build({ ...cli, outfile: 'dist/render.cjs', minify: true, plugins: [...cli.plugins, withoutOtherCommands] }),
+  build(cli('cli', () => true)),
+  build(cli('run', (path) => path === '../operator/process.ts')),
+  build({ ...cli('render', (path) => path === './render.ts'), minify: true }),
   build({ ...cached, entryPoints: ['re2js'], outfile: 'dist/re2js.cjs', minify: true, plugins: [withoutIdleWork] }),
   build({ ...common, entryPoints: ['src/cli/launcher.ts'], outfile: 'dist/cli/main.js', format: 'cjs' }),
 ]);
@@ -112,12 +117,18 @@ for (const name of readdirSync('dist').filter((file) => file.endsWith('.cjs'))) 
 }
 
 const licenceOf = (folder) => readFileSync(`${folder}/${readdirSync(folder).find((name) => /^licen/i.test(name))}`);
-writeFileSync(
-  'dist/cli.cjs.LICENSES',
-  [...inlined, 're2js'].map((name) => `${name}\n\n${licenceOf(`node_modules/${name}`)}`).join('\n'),
-);
+const bundledFiles = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
+const libraries = new Set(bundledFiles.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+const notices = [...libraries].map((folder) => `${folder.split('node_modules/').at(-1)}\n\n${licenceOf(folder)}`);
+writeFileSync('dist/LICENSES', notices.sort().join('\n'));
 
-// A cache holds the functions that have run, so each is taken after a command that renders. The image needs none.
+// The operator cannot be run here, so its cache holds every function.
+setFlagsFromString('--no-lazy');
+const operator = new Script(readFileSync('dist/run.cjs', 'latin1'), { filename: 'dist/run.cjs' });
+setFlagsFromString('--lazy');
+writeFileSync('dist/run.cjs.cache', operator.createCachedData());
+
+// The other caches hold the functions that a command that renders has run. The image has no examples, and needs none.
 if (existsSync('examples')) {
   const warmUp = `const { scripts } = require('./dist/cli/main.js');
     process.on('exit', () => scripts.forEach((script, file) => fs.writeFileSync(file, script.createCachedData())));`;

@@ -6,13 +6,13 @@ import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 
 const IN_FLIGHT = 64;
-const asMetadata = (kind) => ({ accept: `application/json;as=${kind};g=meta.k8s.io;v=v1` });
+export const asMetadata = (kind) => ({ accept: `application/json;as=${kind};g=meta.k8s.io;v=v1` });
 
 export const inParallel = (items, action) => pLimit(IN_FLIGHT).map(items, action);
 
 const pluralOf = (kind) => `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
 
-function collectionPath({ apiVersion, kind, metadata, plural = pluralOf(kind) }, query = {}) {
+export function collectionPath({ apiVersion, kind, metadata, plural = pluralOf(kind) }, query = {}) {
   const root = apiVersion.includes('/') ? '/apis' : '/api';
   const scope = metadata?.namespace ? `/namespaces/${metadata.namespace}` : '';
   const search = String(new URLSearchParams(query));
@@ -39,6 +39,9 @@ export class BareClient {
   delete = (object) => this.#send('DELETE', objectPath(object));
   applyAll = (objects) => inParallel(objects, (object) => this.apply(object));
   deleteAll = (objects) => inParallel(objects, this.delete);
+
+  /** Has the API server collect its garbage now. */
+  collectGarbage = () => this.#send('GET', '/debug/pprof/heap?gc=1');
 
   close() {
     this.#connect = () => {

@@ -71,6 +71,8 @@ export async function settle({ audit, floor }, actor, capMs = PATIENCE_MS) {
 export async function measure(rig, actor, run, capMs) {
   const pids = () => new Set([rig.plane.apiServer.pid, rig.plane.etcd.pid, rig.floor.pid, actor.pid]);
   const totalCpu = () => sum([...pids()].map(cpuSeconds));
+  // One collection takes the API server as long as a short row, so each side starts just after one.
+  await rig.observer.collectGarbage();
   rig.audit.take(actor.account);
   resetPeak(actor.pid);
   const before = { cpu: cpuSeconds(actor.pid), totalCpu: totalCpu() };

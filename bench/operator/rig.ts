@@ -38,7 +38,8 @@ export class Rig {
     const rig = new Rig(plane, options);
     await plane.kubectl(['create', 'namespace', RELEASE.namespace]);
     const connect = (token) => new BareClient(plane.url, readFileSync(plane.certificateFile), token);
-    rig.client = connect(await rig.adminToken(rig.floor.account));
+    rig.floor.token = await rig.adminToken(rig.floor.account);
+    rig.client = connect(rig.floor.token);
     // As the administrator, its watches and checks are not counted, and do not queue behind a flood of writes.
     rig.observer = connect(JSON.parse(readFileSync(plane.kubeconfig, 'utf8')).users[0].user.token);
     await rig.client.applyAll(rig.fleet.map((name) => namespace(name, FLEET)));

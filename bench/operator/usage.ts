@@ -1,5 +1,5 @@
 // What a process has used, as Linux and the API server's audit log tell it.
-import { closeSync, fstatSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeFileSync } from 'node:fs';
 
 const TICKS_PER_SECOND = 100;
 const RESET_PEAK_MEMORY = '5';
@@ -22,14 +22,16 @@ export function resetPeak(pid) {
 
 export class AuditLog {
   #file;
-  #offset = 0;
+  #offset;
 
+  /** It skips what the file holds already. */
   constructor(file) {
     this.#file = file;
+    this.#offset = statSync(file).size;
   }
 
-  /** The requests that an account ended since the last call, leaving out watches and leader election. */
-  take(account) {
+  /** What was logged of an account since the last call. */
+  events(account) {
     const descriptor = openSync(this.#file);
     const added = Buffer.alloc(fstatSync(descriptor).size - this.#offset);
     readSync(descriptor, added, { position: this.#offset });
@@ -41,7 +43,12 @@ export class AuditLog {
       .split('\n')
       .filter((line) => line.includes(`:${account}"`))
       .map((line) => JSON.parse(line))
-      .filter(({ user }) => user.username.endsWith(`:${account}`))
+      .filter(({ user }) => user.username.endsWith(`:${account}`));
+  }
+
+  /** The requests that an account ended since the last call, leaving out watches and leader election. */
+  take(account) {
+    return this.events(account)
       .filter(({ verb, objectRef }) => verb !== 'watch' && objectRef?.resource !== 'leases')
       .map(({ verb, objectRef = {}, requestURI, responseStatus }) => {
         const target = [objectRef.resource, objectRef.subresource].filter(Boolean).join('/');

@@ -5,7 +5,7 @@ import type { Settled } from '../engine/offline/settle.ts';
 import type { Owner, Placement, Unit } from '../engine/offline/state.ts';
 import { compareText } from '../engine/listing.ts';
 import { identityOf, refOf, type KubeObject, type ObjectRef } from '../kube/objects.ts';
-import { inParallel } from '../kube/queue.ts';
+import { inParallel } from '../kube/parallel.ts';
 import { differingParts, diffValues, hidden } from './differences.ts';
 import type { Rehearsal } from './rehearsal.ts';
 import { presentable } from './simulation.ts';

@@ -30,4 +30,5 @@ function requireCached(name: string): unknown {
   return name === 're2js' ? load(name) : require(name);
 }
 
-load(process.argv[2] === 'render' ? 'render' : 'cli');
+const command = process.argv[2];
+load(command === 'render' || command === 'run' ? command : 'cli');

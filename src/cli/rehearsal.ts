@@ -4,7 +4,7 @@ import { DryRuns, type Verdict } from '../engine/offline/dry-run.ts';
 import { permitByRbac, RBAC_KINDS } from '../engine/offline/rights.ts';
 import type { Settled } from '../engine/offline/settle.ts';
 import type { Wanted } from '../engine/wanted.ts';
-import { inParallel } from '../kube/queue.ts';
+import { inParallel } from '../kube/parallel.ts';
 import { unlessForbidden, type Installation } from './connection.ts';
 import type { Input } from './locate.ts';
 import { noteMissingKey, simulate } from './simulation.ts';

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { impersonated, type Credentials } from './credentials.ts';
 import { isStatus, type RequestInfo } from './errors.ts';
 import { stringifyJson } from './json.ts';
@@ -141,17 +142,23 @@ export class Client {
       pageSize = metadataOnly ? METADATA_PAGE_SIZE : PAGE_SIZE,
     } = options;
     const info = this.#describe('list', resource, options);
-    let next: string | undefined;
-    do {
+    const ask = (next?: string) => {
       const path = withQuery(pathOf(resource, info), { labelSelector, fieldSelector, limit: pageSize, continue: next });
-      const call = this.#call(info, 'GET', path, metadataOnly ? METADATA_LIST : JSON_TYPE, options);
-      const page = parseResponse((await this.#scope.transport.send(call)).text, info);
+      return this.#scope.transport.send(
+        this.#call(info, 'GET', path, metadataOnly ? METADATA_LIST : JSON_TYPE, options),
+      );
+    };
+    let coming: ReturnType<typeof ask> | undefined = ask();
+    while (coming) {
+      const page = parseResponse((await coming).text, info);
       if (!isRecord(page) || !isRecord(page.metadata) || !('items' in page)) throw malformed(info);
       const metadata = page.metadata as { resourceVersion?: string; continue?: string };
       const items = ((page.items ?? []) as KubeObject[]).map((item) => withKind(item, resource));
-      next = metadata.continue;
+      coming = metadata.continue ? ask(metadata.continue) : undefined;
+      // The server prepares the next page while the caller takes this one in. A request leaves when the turn ends.
+      if (coming) await Promise.race([nextTurn(), coming]);
       yield { items, resourceVersion: metadata.resourceVersion ?? '' };
-    } while (next);
+    }
   }
 
   /** Resolves when the server ends the watch, and throws if it has not done so soon after `timeoutSeconds`. */

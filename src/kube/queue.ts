@@ -1,3 +1,5 @@
+import { Backoff } from './backoff.ts';
+
 /** In order of urgency. */
 const PRIORITIES = ['fresh', 'bulk', 'status', 'retry'] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -30,17 +32,6 @@ const FRESH_PER_LANE = 16;
 const AGED_TURN = 16;
 const AGED_MS = 3000;
 const BATCH_WAIT_MS = 50;
-const FIRST_RETRY_MS = 100;
-/** When thousands of a lane's jobs fail, their retries spread over this long for each. */
-const RETRY_SPREAD_MS = 20;
-const SPREAD_FROM = 1000;
-const PROMPT_RETRIES = 2;
-
-/** A lane's jobs that wait to be retried, each with when it would be due if it were alone. */
-interface Backlog {
-  due: Map<Job, number>;
-  isSpread: boolean;
-}
 
 export class WorkQueue {
   readonly #options: QueueOptions;
@@ -50,8 +41,7 @@ export class WorkQueue {
   readonly #running = new Map<Job, number | undefined>();
   readonly #runningInLane = new Map<string, number>();
   readonly #timers = new Map<Job, { timer: NodeJS.Timeout; due: number }>();
-  readonly #failures = new WeakMap<Job, number>();
-  readonly #backlogs = new Map<string, Backlog>();
+  readonly #backoff = new Backoff<Job>();
   #starts = 0;
   #pumpDue = false;
   #batchTimer: NodeJS.Timeout | undefined;
@@ -83,24 +73,12 @@ export class WorkQueue {
 
   /** Runs the job again after a delay that doubles with each call, until `succeeded`. */
   retry(job: Job, longestMs: number, priority: Priority = 'retry'): void {
-    const failures = this.#failures.get(job) ?? 0;
-    this.#failures.set(job, failures + 1);
-    const jitter = 0.8 + Math.random() * 0.2;
-    const delayMs = Math.min(FIRST_RETRY_MS * 2 ** failures, longestMs) * jitter;
-    const backlog = this.#backlogs.get(job.lane) ?? { due: new Map<Job, number>(), isSpread: false };
-    this.#backlogs.set(job.lane, backlog);
-    backlog.due.set(job, performance.now() + delayMs);
-    const crowd = failures < PROMPT_RETRIES ? 0 : Math.max(backlog.due.size - SPREAD_FROM, 0);
-    backlog.isSpread ||= crowd > 0;
-    this.addAfter(job, priority, delayMs + crowd * RETRY_SPREAD_MS * Math.random());
+    this.addAfter(job, priority, this.#backoff.failed(job, longestMs));
   }
 
-  /** What mended one job has often mended its whole lane, so a recovery ends the spreading. */
   succeeded(job: Job): void {
-    const backlog = this.#failures.delete(job) ? this.#backlogs.get(job.lane) : undefined;
-    if (!backlog?.isSpread) return;
-    backlog.isSpread = false;
-    for (const [other, due] of backlog.due) this.addAfter(other, 'retry', Math.max(due - performance.now(), 0));
+    for (const [other, due] of this.#backoff.succeeded(job))
+      this.addAfter(other, 'retry', Math.max(due - performance.now(), 0));
   }
 
   depth(): Record<Priority, number> {
@@ -193,8 +171,7 @@ export class WorkQueue {
     const { level, since } = this.#waiting.get(job)!;
     this.#dequeue(job, level);
     this.#clearTimer(job);
-    const backlog = this.#backlogs.get(job.lane);
-    if (backlog?.due.delete(job) && backlog.due.size === 0) this.#backlogs.delete(job.lane);
+    this.#backoff.started(job);
     this.#options.onWaited?.(PRIORITIES[level]!, (performance.now() - since) / 1000);
     this.#running.set(job, undefined);
     this.#countInLane(job.lane, 1);
@@ -217,13 +194,4 @@ export class WorkQueue {
     if (count === 0) this.#runningInLane.delete(lane);
     else this.#runningInLane.set(lane, count);
   }
-}
-
-/** Calls `act` on every item, at most `limit` at a time. `act` handles its own errors. */
-export async function inParallel<T>(items: readonly T[], limit: number, act: (item: T) => Promise<void>) {
-  let next = 0;
-  const drain = async () => {
-    while (next < items.length) await act(items[next++]!);
-  };
-  await Promise.all(Array.from({ length: Math.min(limit, items.length) }, drain));
 }

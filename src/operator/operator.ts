@@ -88,6 +88,8 @@ export class Operator {
     const target = ownObject(release, 'settings');
     const settings = parseSettings(await this.#patiently(() => this.#client.get(CONFIG_MAPS, target)), release);
     this.#stopping.signal.throwIfAborted();
+    // Asked early, to share a round trip with the lease. Whoever needs the answer asks again if this fails.
+    this.#discovery.all().catch(() => {});
     const firstAttempt = this.#standForElection(identity);
     this.#webhooks.start();
     const secretKey = await this.#patiently(() => loadSecretKey(this.#client.unfenced(), release));

@@ -7,7 +7,7 @@ it.each(['', '7', '007', '-0', '__proto__', 'é\ud800', 'x'.repeat(20_000), unde
 });
 
 it('leaves any JSON equal to what it was', () => {
-  const keeps = (json) => expect(JSON.stringify(internAll(JSON.parse(`[${json}]`)))).toBe(`[${json}]`);
+  const keeps = (json) => void expect(JSON.stringify(internAll(JSON.parse(`[${json}]`)))).toBe(`[${json}]`);
   fc.assert(fc.property(fc.json(), keeps), { seed: 1 });
   keeps('{"__proto__":{"__proto__":"text"}}');
 });

@@ -1,5 +1,5 @@
 import { identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
-import { inParallel } from '../../kube/queue.ts';
+import { inParallel } from '../../kube/parallel.ts';
 import { explainWrite } from '../explain.ts';
 import { combine, Failure, Reason } from '../failure.ts';
 import { prerequisitesOf } from '../wanted.ts';

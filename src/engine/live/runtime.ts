@@ -48,7 +48,7 @@ export interface Runtime extends EngineOptions {
 }
 
 /** How many requests one unit or sweep has under way at once. */
-export const PARALLEL_WRITES = 32;
+export const PARALLEL_WRITES = 64;
 
 /** An owner must recover within 20 s of its RBAC being mended, and a cache may take 5 s to notice. */
 export const QUICK_RETRY_MS = 10_000;

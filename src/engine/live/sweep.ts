@@ -1,4 +1,4 @@
-import { inParallel } from '../../kube/queue.ts';
+import { inParallel } from '../../kube/parallel.ts';
 import { describeHold, judgeDeletions } from '../brake.ts';
 import { Failure } from '../failure.ts';
 import type { Held } from '../held.ts';

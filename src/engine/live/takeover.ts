@@ -2,7 +2,7 @@ import { UnknownKindError } from '../../kube/discovery.ts';
 import { isStatus } from '../../kube/errors.ts';
 import { groupOf, identityOf, refOf } from '../../kube/objects.ts';
 import type { KubeObject, ManagedFieldsEntry, ObjectRef, Resource } from '../../kube/objects.ts';
-import { inParallel } from '../../kube/queue.ts';
+import { inParallel } from '../../kube/parallel.ts';
 import type { Controller } from '../api.ts';
 import { explainRead, explainWrite, WRITE_VERBS } from '../explain.ts';
 import type { Failure } from '../failure.ts';

@@ -1,5 +1,5 @@
 import { describeRef } from '../../kube/objects.ts';
-import { inParallel } from '../../kube/queue.ts';
+import { inParallel } from '../../kube/parallel.ts';
 import { createReader } from '../authority.ts';
 import { firstFew } from '../conditions.ts';
 import { explainRead } from '../explain.ts';

@@ -1,6 +1,6 @@
 // Runs the controllers on a cluster in memory until nothing changes any more.
 import { describeRef, identityOf, refOf, type KubeObject } from '../../kube/objects.ts';
-import { inParallel } from '../../kube/queue.ts';
+import { inParallel } from '../../kube/parallel.ts';
 import { firstFew } from '../conditions.ts';
 import { createSummariser } from '../held.ts';
 import { applyUnit } from './apply.ts';

@@ -5,10 +5,12 @@ import type { Limits } from '../../gotemplate/runtime/budget.ts';
 import { seedText } from '../../gotemplate/runtime/context.ts';
 import { RenderError, type Rendered, type RenderRequest } from './contract.ts';
 import { Executor, type Output, toRenderError } from './execute.ts';
+import { pack } from './json-pieces.ts';
 import { ListSender } from './long-lists.ts';
 import type { MainThread } from './main-thread.ts';
 import { ObjectCache } from './objects.ts';
 import { RenderThread } from './render-thread.ts';
+import type { WorkerAnswer, WorkerTask } from './worker.ts';
 
 /**
  * Parsing cannot be interrupted, so a source too long to parse within the slice is left to the worker.
@@ -81,19 +83,28 @@ export class Lane {
 
   async #executeInWorker({ data, seed, ...rest }: RenderRequest, owner: string): Promise<Output> {
     const request = { ...rest, seed: seedText(seed) };
-    const send = async () => {
-      const answer = await this.#thread.run({ request, shipment: await this.#inBatches(this.#lists.ship(data)) });
-      // A new worker has none of the lists. What a worker keeps is charged to no render, so a tenant's are not kept.
-      if (!answer || !this.#trusted) this.#lists = new ListSender();
-      return answer;
-    };
-    // A first shipment is always answered.
-    const answer = await this.#inLine(async () => (await send()) ?? (await send())!);
+    // A worker that has replaced another lacks the lists, and answers only the second time.
+    const answer = await this.#inLine(async () => (await this.#send(request, data)) ?? this.#send(request, data));
+    if (!answer) throw new Error('the render thread ended while it was being sent its data');
     // One that only just fits would often spend all of its attempts first.
     if (answer.milliseconds > this.#allowance.sliceMs / 2) this.#heavyOwners.set(owner, true);
     else this.#heavyOwners.delete(owner);
     if ('output' in answer) return answer.output;
     throw new RenderError(answer.failure.phase, answer.failure.message, answer.failure.place);
+  }
+
+  async #send(request: WorkerTask['request'], data: unknown): Promise<WorkerAnswer | undefined> {
+    let answer: WorkerAnswer | undefined;
+    try {
+      for (const shipment of this.#lists.split(data)) {
+        const packed = await this.#inBatches(pack(shipment));
+        answer = await this.#thread.run({ shipment: packed, request: shipment.layout && request });
+      }
+      return answer;
+    } finally {
+      // What the worker keeps is not charged to any render, so a tenant's lists are not kept.
+      if (!answer || !this.#trusted) this.#lists = new ListSender();
+    }
   }
 
   async #inBatches<Result>(work: Generator<void, Result>): Promise<Result> {

@@ -2,26 +2,29 @@
 // Items are known by identity, which is sound because nothing changes a cached object in place.
 import { internAll } from '../../kube/intern.ts';
 import { isRecord } from '../../kube/objects.ts';
-import { pack, type Packed, unpack, withValues } from './json-pieces.ts';
+import { withValues } from './json-pieces.ts';
 
 const LONG_LIST = 200;
 /** Deep enough for `.parameters.name` and `.Data.name`. */
 const DEEPEST = 2;
 const FORGOTTEN_AFTER_RENDERS = 8;
-/** Items go in batches, so that the worker never holds the text of them all beside the items. */
-const BATCH_ITEMS = 50;
+/** Neither thread ever holds the text of all items beside the items. */
+const ITEMS_PER_SHIPMENT = 200;
 
-type Added = [id: number, item: object][];
-
-export interface Shipment {
+interface Layout {
   /** With a null for each long list. */
-  data: Packed;
-  /** Batches of the items that the worker lacks. */
-  added: Packed[];
-  /** How many shipments came before it. With 0 the worker starts afresh. */
-  sequence: number;
+  data: unknown;
   lists: { path: string[]; ids: number[] }[];
   forgotten: number[];
+}
+
+export interface Shipment {
+  /** How many came before it. With 0 the worker starts afresh. */
+  sequence: number;
+  /** Items that the worker lacks. */
+  added: [id: number, item: object][];
+  /** In the last shipment of a render. */
+  layout?: Layout;
 }
 
 const isLongList = (value: unknown): value is object[] =>
@@ -32,18 +35,18 @@ export class ListSender {
   readonly #ids = new WeakMap<object, number>();
   readonly #lastUsed = new Map<number, number>();
   #nextId = 0;
+  #renders = 0;
   #sequence = 0;
 
-  /** Yields wherever it may be paused. */
-  *ship(data: unknown): Generator<void, Shipment> {
-    const sequence = this.#sequence++;
-    const lists: Shipment['lists'] = [];
-    const added: Added = [];
+  split(data: unknown): Shipment[] {
+    const render = this.#renders++;
+    const lists: Layout['lists'] = [];
+    const added: Shipment['added'] = [];
     const idOf = (item: object) => {
       let id = this.#ids.get(item);
       if (id === undefined) this.#ids.set(item, (id = this.#nextId++));
       if (!this.#lastUsed.has(id)) added.push([id, item]);
-      this.#lastUsed.set(id, sequence);
+      this.#lastUsed.set(id, render);
       return id;
     };
     const withoutLists = (value: unknown, path: string[]): unknown => {
@@ -54,16 +57,20 @@ export class ListSender {
       if (!isRecord(value) || value instanceof Uint8Array || path.length === DEEPEST) return value;
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutLists(item, [...path, key])]));
     };
-    const rest = yield* pack(withoutLists(data, []));
-    const shipment: Shipment = { data: rest, added: [], sequence, lists, forgotten: [] };
-    for (let start = 0; start < added.length; start += BATCH_ITEMS)
-      shipment.added.push(yield* pack(added.slice(start, start + BATCH_ITEMS)));
-    for (const [id, used] of this.#lastUsed) {
-      if (sequence - used < FORGOTTEN_AFTER_RENDERS) continue;
-      this.#lastUsed.delete(id);
-      shipment.forgotten.push(id);
-    }
-    return shipment;
+    const layout: Layout = { data: withoutLists(data, []), lists, forgotten: this.#forgetUnused(render) };
+    const count = Math.max(Math.ceil(added.length / ITEMS_PER_SHIPMENT), 1);
+    return Array.from({ length: count }, (_, index) => ({
+      sequence: this.#sequence++,
+      added: added.slice(index * ITEMS_PER_SHIPMENT, (index + 1) * ITEMS_PER_SHIPMENT),
+      layout: index === count - 1 ? layout : undefined,
+    }));
+  }
+
+  #forgetUnused(render: number): number[] {
+    const forgotten: number[] = [];
+    this.#lastUsed.forEach((used, id) => render - used >= FORGOTTEN_AFTER_RENDERS && forgotten.push(id));
+    for (const id of forgotten) this.#lastUsed.delete(id);
+    return forgotten;
   }
 }
 
@@ -72,17 +79,18 @@ export class ListReceiver {
   readonly #items = new Map<number, object>();
   #expected = 0;
 
-  /** False if a shipment was missed, as when this thread replaces one that ended. */
-  follows({ sequence }: Shipment): boolean {
-    return sequence === 0 || sequence === this.#expected;
+  /** False if an earlier shipment was missed, as when this thread replaces one that ended. */
+  receive({ sequence, added }: Shipment): boolean {
+    if (sequence === 0) this.#items.clear();
+    else if (sequence !== this.#expected) return false;
+    this.#expected = sequence + 1;
+    for (const [id, item] of added) this.#items.set(id, internAll(item));
+    return true;
   }
 
-  receive({ data, added, sequence, lists, forgotten }: Shipment): unknown {
-    if (sequence === 0) this.#items.clear();
-    this.#expected = sequence + 1;
+  join({ data, lists, forgotten }: Layout): unknown {
     for (const id of forgotten) this.#items.delete(id);
-    for (const batch of added) for (const [id, item] of unpack(batch) as Added) this.#items.set(id, internAll(item));
     const placed = lists.map(({ path, ids }) => ({ path, value: ids.map((id) => this.#items.get(id)) }));
-    return withValues(unpack(data), placed);
+    return withValues(data, placed);
   }
 }

@@ -23,8 +23,7 @@ export class RenderThread {
   async run(task: WorkerTask): Promise<WorkerAnswer | undefined> {
     if (this.#isClosed) throw new Error('the renderer is closed');
     const pool = await (this.#pool ??= this.#start());
-    const { data, added } = task.shipment;
-    const transferList = [data, ...added].flatMap(({ pieces }) => pieces.map((piece) => piece.buffer as ArrayBuffer));
+    const transferList = task.shipment.pieces.map((piece) => piece.buffer as ArrayBuffer);
     return (await pool.run(task, { transferList: transferList as never })) as WorkerAnswer | undefined;
   }
 

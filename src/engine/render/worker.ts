@@ -3,11 +3,13 @@ import { workerData } from 'piscina';
 import type { Limits } from '../../gotemplate/runtime/budget.ts';
 import { RenderError, type RenderRequest } from './contract.ts';
 import { Executor, type Output } from './execute.ts';
+import { type Packed, unpack } from './json-pieces.ts';
 import { ListReceiver, type Shipment } from './long-lists.ts';
 
 export interface WorkerTask {
-  request: Omit<RenderRequest, 'data'>;
-  shipment: Shipment;
+  shipment: Packed;
+  /** With the last shipment. */
+  request?: Omit<RenderRequest, 'data'>;
 }
 
 /** An error loses its class between threads, so it travels as fields. */
@@ -18,10 +20,11 @@ export type WorkerAnswer = { milliseconds: number } & (
 const executor = new Executor(workerData as Limits);
 const lists = new ListReceiver();
 
-/** Undefined asks for the task again, with all of its data. */
-export default function runTask({ request, shipment }: WorkerTask): WorkerAnswer | undefined {
-  if (!lists.follows(shipment)) return undefined;
-  const data = lists.receive(shipment);
+/** Undefined if it did not render: there is more to come, or it has missed a shipment. */
+export default function runTask({ request, shipment: packed }: WorkerTask): WorkerAnswer | undefined {
+  const shipment = unpack(packed) as Shipment;
+  if (!lists.receive(shipment) || !request || !shipment.layout) return undefined;
+  const data = lists.join(shipment.layout);
   const start = performance.now();
   try {
     return { output: executor.execute({ ...request, data }), milliseconds: performance.now() - start };

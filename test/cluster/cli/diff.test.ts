@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { inParallel } from '../../../src/kube/queue.ts';
+import { inParallel } from '../../../src/kube/parallel.ts';
 import { configMap, instance, MAIN, managed, template, tenon } from '../../cli/run.ts';
 import { eventually, useTenon } from '../../support/cluster.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inParallel } from '../../../src/kube/queue.ts';
+import { inParallel } from '../../../src/kube/parallel.ts';
 import { eventually, useTenon } from '../../support/cluster.ts';
 import { configMapText, instance, template, waitToMatch } from '../../support/manifests.ts';
 

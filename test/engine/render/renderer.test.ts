@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import { RenderError } from '../../../src/engine/render/contract.ts';
-import { jsonPieces, unpack } from '../../../src/engine/render/json-pieces.ts';
+import { jsonPieces } from '../../../src/engine/render/json-pieces.ts';
 import { ListReceiver, ListSender } from '../../../src/engine/render/long-lists.ts';
 import { MainThread } from '../../../src/engine/render/main-thread.ts';
 import { createRenderer } from '../../../src/engine/render/renderer.ts';
@@ -203,14 +203,12 @@ it('writes large data as small pieces of one JSON text', () => {
 it('sends a worker only the items that it lacks, and a new worker asks for all', () => {
   const [sender, receiver] = [new ListSender(), new ListReceiver()];
   const items = names(1000).map((name) => ({ name }));
-  const ship = (data) => {
-    const work = sender.ship(data);
-    for (let step = work.next(); ; step = work.next()) if (step.done) return step.value;
-  };
-  expect(receiver.receive(ship({ items }))).toEqual({ items });
+  const first = sender.split({ items });
+  expect(first.map((shipment) => receiver.receive(shipment))).toEqual([true, true, true, true, true]);
+  expect(receiver.join(first.at(-1).layout)).toEqual({ items });
   const changed = items.with(7, { name: 'new' });
-  const shipment = ship({ items: changed });
-  expect(shipment.added.flatMap(unpack).map(([, item]) => item)).toEqual([{ name: 'new' }]);
-  expect([receiver.follows(shipment), new ListReceiver().follows(shipment)]).toEqual([true, false]);
-  expect(receiver.receive(shipment)).toEqual({ items: changed });
+  const [shipment] = sender.split({ items: changed });
+  expect(shipment.added.map(([, item]) => item)).toEqual([{ name: 'new' }]);
+  expect([receiver.receive(shipment), new ListReceiver().receive(shipment)]).toEqual([true, false]);
+  expect(receiver.join(shipment.layout)).toEqual({ items: changed });
 });

@@ -65,6 +65,8 @@ export class Http2Channel implements Channel {
   }
 
   send({ method, path, headers, body }: Outgoing, receiver: Receiver): () => void {
+    // A stream outlives its answer until the next full collection, and must not keep the whole exchange alive.
+    const waiting: { receiver?: Receiver } = { receiver };
     let stream: ClientHttp2Stream;
     try {
       stream = this.#session.request(
@@ -73,17 +75,17 @@ export class Http2Channel implements Channel {
       );
     } catch (error) {
       this.retire();
-      queueMicrotask(() => receiver.onError(toError(error), true));
+      queueMicrotask(() => waiting.receiver?.onError(toError(error), true));
       return () => {};
     }
     if (this.#streams++ === 0) this.#session.ref();
     this.#idleChecks = 0;
 
     let answered = false;
-    let finished = false;
     const finish = (error?: Error) => {
-      if (finished) return;
-      finished = true;
+      const { receiver } = waiting;
+      if (!receiver) return;
+      waiting.receiver = undefined;
       this.#release();
       if (!error && answered && !stream.rstCode) return receiver.onEnd();
       const unprocessed = stream.rstCode === NGHTTP2_REFUSED_STREAM || (stream.id ?? 0) > this.#lastProcessedStream;
@@ -91,9 +93,9 @@ export class Http2Channel implements Channel {
     };
     stream.on('response', (response) => {
       answered = true;
-      receiver.onResponse(response[':status'] ?? 0, response);
+      waiting.receiver?.onResponse(response[':status'] ?? 0, response);
     });
-    stream.on('data', (chunk: Buffer) => receiver.onData(chunk));
+    stream.on('data', (chunk: Buffer) => waiting.receiver?.onData(chunk));
     stream.on('end', finish).on('error', finish).on('close', finish);
     if (body !== undefined) stream.end(body);
     return () => stream.close(NGHTTP2_CANCEL);

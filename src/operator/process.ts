@@ -1,9 +1,9 @@
-import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { loadCredentials } from '../kube/credentials.ts';
 import { Operator } from './operator.ts';
 import type { Release } from './own-objects.ts';
 import type { Address } from './servers.ts';
+import { tuneV8 } from './v8-tuning.ts';
 
 export interface RunOptions extends Release {
   webhookAddress: Address;
@@ -16,21 +16,11 @@ export interface RunOptions extends Release {
 /** Well inside a pod's 30 s of grace. Nothing is lost by not waiting: the next start picks up whatever was cut short. */
 const SHUTDOWN_MS = 10_000;
 
-const V8_FLAGS = [
-  // On a large machine V8 lets garbage grow to three times what is live, which a pod's memory limit would count.
-  '--heap-growing-percent=20',
-  // Work comes in bursts of a few seconds, in which collecting and compiling took a third of the CPU time.
-  '--no-parallel-scavenge',
-  '--semi-space-growth-factor=16',
-  '--no-allocation-site-pretenuring',
-  '--max-inlined-bytecode-size-cumulative=200',
-];
-
 /** Runs the operator as this process, until SIGTERM or SIGINT. */
 export async function runOperator(options: RunOptions): Promise<void> {
   const { namespace, release, webhookAddress, httpAddress, logLevel, kubeconfig, context } = options;
   const { env } = process;
-  for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  tuneV8();
   const log = pino(
     { level: logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     destination({ sync: false }),

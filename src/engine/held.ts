@@ -49,7 +49,7 @@ export function createSummariser(retains: (metadata: ObjectMeta) => boolean): Su
       kind,
       namespace: intern(metadata.namespace),
       name: intern(metadata.name),
-      uid: intern(metadata.uid ?? ''),
+      uid: metadata.uid ?? '',
       resourceVersion: metadata.resourceVersion ?? '',
       generation: metadata.generation,
       marks: marks && internAll(marks),

@@ -85,7 +85,7 @@ const REVIEW_GROUPS = new Set(['authorization.k8s.io', 'authentication.k8s.io'])
 const TIMEOUT_MS = 36_000;
 const WATCH_GRACE_MS = 4000;
 const PAGE_SIZE = 500;
-const METADATA_PAGE_SIZE = 2000;
+const METADATA_PAGE_SIZE = 1000;
 
 export class Client {
   /** The impersonated user, if any. */

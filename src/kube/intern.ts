@@ -1,5 +1,7 @@
 // Over half of the text in a cache is repeated: labels, owners, names and messages. These keep one copy of each.
 
+/** JSON.parse has interned a shorter string already. */
+const SHORTEST = 11;
 /** V8 hashes a longer string by its length alone, so many of them would collide. */
 const LONGEST = 16_383;
 
@@ -8,7 +10,7 @@ const LONGEST = 16_383;
  * slice or a concatenation holds on to the strings that it was made from.
  */
 export function intern<Text extends string | undefined>(text: Text): Text {
-  if (text === undefined || text.length > LONGEST) return text;
+  if (text === undefined || text.length < SHORTEST || text.length > LONGEST) return text;
   return Object.keys({ __proto__: null, [text]: true })[0] as Text;
 }
 

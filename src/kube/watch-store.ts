@@ -183,6 +183,6 @@ export class WatchStore<Value> {
 
   #entryOf(object: KubeObject): Entry<Value> {
     const { resourceVersion: version = '', uid } = object.metadata;
-    return { version, uid: intern(uid), value: this.#transform(object) };
+    return { version, uid, value: this.#transform(object) };
   }
 }

@@ -1,5 +1,5 @@
 // Reads objects from files, folders, standard input and charts.
-import { existsSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ManifestError, parseDocuments, type Manifest } from '../kube/manifests.ts';
 import { isRecord, type KubeObject } from '../kube/objects.ts';
@@ -35,7 +35,7 @@ export async function readInputs(paths: readonly string[], options: InputOptions
 
 async function readPath(path: string, options: InputOptions): Promise<Input[]> {
   if (path === '-') {
-    const text = decode('standard input', await readStandardInput());
+    const text = decode('standard input', Buffer.concat((await process.stdin.toArray()) as Buffer[]));
     return checked(parseSource({ file: '<stdin>', text }));
   }
   if (isChart(path)) {
@@ -55,19 +55,6 @@ async function readPath(path: string, options: InputOptions): Promise<Input[]> {
     }
   }
   return inputs.flat();
-}
-
-/** Straight from the descriptor while it can, for the same reason as `print`. */
-async function readStandardInput(): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  const buffer = Buffer.allocUnsafe(64 * 1024);
-  try {
-    for (let length; (length = readSync(0, buffer)) > 0;) chunks.push(Buffer.from(buffer.subarray(0, length)));
-  } catch {
-    // The descriptor does not block, or is one that only the stream can read.
-    return Buffer.concat([...chunks, ...((await process.stdin.toArray()) as Buffer[])]);
-  }
-  return Buffer.concat(chunks);
 }
 
 export function entriesOf(folder: string): string[] {

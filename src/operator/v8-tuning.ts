@@ -11,7 +11,7 @@ const BURST_FLAGS = [
 ];
 
 const GARBAGE_BYTES = 32 * 2 ** 20;
-const GROWTH_PERCENT = { least: 15, most: 100 };
+const GROWTH_PERCENT = { least: 10, most: 100 };
 const ADJUST_EVERY_MS = 1000;
 
 /**

@@ -4,8 +4,8 @@ import { packagePath } from '../package-path.ts';
 import type { WorkerAnswer, WorkerTask } from './worker.ts';
 
 const IDLE_MS = 60_000;
-/** A quarter of V8's default, all of which would soon be resident. */
-const YOUNG_GENERATION_MB = 12;
+/** An eighth of V8's default, all of which would soon be resident. */
+const YOUNG_GENERATION_MB = 6;
 
 /** The bundler moves this code between chunks, so the worker is found from the package's root. */
 const workerFile = () => packagePath('dist/engine/render/worker.js');

@@ -20,9 +20,18 @@ export interface Rendering extends Renderers {
   guarded?: boolean;
 }
 
+const renderedSpecs = new WeakSet<Template['spec']>();
+
+/** If so it parses, and need not be parsed again to tell. */
+export const hasRendered = ({ spec }: Template): boolean => renderedSpecs.has(spec);
+
 export async function renderTemplate(rendering: Rendering): Promise<Rendered> {
-  const { helm, gotemplate = '' } = rendering.template.spec;
-  return helm ? renderHelm(rendering, await renderValues(rendering)) : execute(rendering, gotemplate, 'manifests');
+  const { spec } = rendering.template;
+  const rendered = await (spec.helm
+    ? renderHelm(rendering, await renderValues(rendering))
+    : execute(rendering, spec.gotemplate ?? '', 'manifests'));
+  renderedSpecs.add(spec);
+  return rendered;
 }
 
 export function renderValues(rendering: Rendering): Promise<Rendered> {

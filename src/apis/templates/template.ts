@@ -9,7 +9,7 @@ import type { Condition } from '../../kube/objects.ts';
 import { Finalizer, INSTANCE, TEMPLATE } from './names.ts';
 import { duplicateFields } from './outputs.ts';
 import { checkType, emptyValue, type DeclaredParameter } from './parameters.ts';
-import { renderFailure, renderHelm, renderTemplate, renderValues, type Rendering } from './rendering.ts';
+import { hasRendered, renderFailure, renderHelm, renderTemplate, renderValues, type Rendering } from './rendering.ts';
 import type { Template, TemplateInstance, TemplateStatus } from './schema.ts';
 
 interface Verdict {
@@ -129,9 +129,8 @@ function problemOf(check: () => unknown): string | undefined {
 
 async function validateGo(rendering: Rendering): Promise<Verdict> {
   const { gotemplate = '', parameters = [] } = rendering.template.spec;
-  const unparsed = problemOf(() =>
-    compile(gotemplate, { name: 'template', functions: 'sprig', missingKey: 'default' }),
-  );
+  const parse = () => compile(gotemplate, { name: 'template', functions: 'sprig', missingKey: 'default' });
+  const unparsed = !hasRendered(rendering.template) && problemOf(parse);
   if (unparsed) return { phase: 'Invalid', problem: `failed to parse template: ${unparsed}`, conditions: [] };
   if (!parameters.every(hasDefault)) {
     return {

@@ -18,17 +18,16 @@ export interface Renderer {
 export function createRenderer({ limits, workers = true }: RendererOptions = {}): Renderer {
   const allLimits = { ...DEFAULT_LIMITS, ...limits };
   const mainThread = workers ? new MainThread() : undefined;
-  const trusted = new Lane(true, allLimits, mainThread);
-  const untrusted = new Lane(false, allLimits, mainThread);
-  const tidying = setInterval(
-    () => [trusted, untrusted].forEach((lane) => lane.forgetUnused()),
-    UNUSED_FOR_MS / 4,
-  ).unref();
+  const lanes = new Map<boolean, Lane>();
+  const laneFor = (trusted: boolean) =>
+    lanes.get(trusted) ?? lanes.set(trusted, new Lane(trusted, allLimits, mainThread)).get(trusted)!;
+  const forgetUnused = () => lanes.forEach((lane) => lane.forgetUnused());
+  const tidying = workers ? setInterval(forgetUnused, UNUSED_FOR_MS / 4).unref() : undefined;
   return {
-    render: (request) => (request.trusted ? trusted : untrusted).render(request),
+    render: (request) => laneFor(request.trusted).render(request),
     async close() {
       clearInterval(tidying);
-      await Promise.all([trusted.close(), untrusted.close()]);
+      await Promise.all([true, false].map((trusted) => laneFor(trusted).close()));
     },
   };
 }

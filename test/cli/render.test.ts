@@ -208,3 +208,29 @@ test('a small render loads no library that it does not need', async () => {
   expect(stderr).toContain('main.js');
   expect(stderr).not.toContain('node_modules');
 });
+
+test("a new namespace's roles are chosen by the labels that Tenon puts on it", async () => {
+  const object = (version, kind, metadata, spec) => ({
+    apiVersion: `tenantoperator.stakater.com/${version}`,
+    kind,
+    metadata,
+    spec,
+  });
+  const custom = [{ labelSelector: { matchLabels: { 'tenon.dev/tenant': 'a' } }, owner: { clusterRoles: ['view'] } }];
+  const { stdout } = await render([
+    object('v1beta1', 'Quota', { name: 'q' }, {}),
+    object(
+      'v1beta1',
+      'IntegrationConfig',
+      { name: 'tenant-operator-config', namespace: 'tenon-system' },
+      { accessControl: { rbac: { tenantRoles: { custom } } } },
+    ),
+    object(
+      'v1beta3',
+      'Tenant',
+      { name: 'a' },
+      { quota: 'q', accessControl: { owners: { users: ['u'] } }, namespaces: { withTenantPrefix: ['dev'] } },
+    ),
+  ]);
+  expect(stdout.match(/tenon:owner:(view|admin)/g)).toEqual(['tenon:owner:view']);
+});

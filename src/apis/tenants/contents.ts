@@ -1,3 +1,4 @@
+import { OWNER_LABEL } from '../../engine/marks.ts';
 import type { Settings } from '../../engine/settings.ts';
 import { copyOf, type KubeObject, NAMESPACE } from '../../kube/objects.ts';
 import { binding } from '../../kube/rbac.ts';
@@ -6,7 +7,7 @@ import { membersOf } from './members.ts';
 import type { Member } from './membership.ts';
 import { metadataOf } from './metadata.ts';
 import { BINDING_PREFIX, LISTED_ANNOTATION, RESOURCE_QUOTA, RESOURCE_QUOTA_NAME } from './names.ts';
-import { RULES_LABEL, SANDBOX_ANNOTATION, SHARED_QUOTA_LABEL, TENANT_LABEL } from './names.ts';
+import { HELD_LABEL, RULES_LABEL, SANDBOX_ANNOTATION, SHARED_QUOTA_LABEL, TENANT_LABEL } from './names.ts';
 import type { Quota, Tenant } from './schema.ts';
 
 /** What all of a tenant's namespaces are made from. */
@@ -23,7 +24,10 @@ export interface Blueprint {
 export function contentsOf(member: Member, blueprint: Blueprint): KubeObject[] {
   const namespace = namespaceOf(member, blueprint);
   const labels = copyOf(member.live?.metadata.labels, namespace.metadata.labels);
+  // Roles are chosen by the labels that it will have, or a new namespace would get other roles for a moment.
   labels['kubernetes.io/metadata.name'] = member.name;
+  labels[HELD_LABEL] = blueprint.tenant.metadata.name;
+  labels[OWNER_LABEL] = blueprint.tenant.metadata.uid ?? '';
   return [namespace, ...restraintsIn(member.name, blueprint), ...roleBindings(member, labels, blueprint)];
 }
 

@@ -102,6 +102,8 @@ function hasDrifted(wanted: Wanted, live: Held, verified: Held | undefined, clai
   return !coversObject(decorate(body, live, claimant), JSON.parse(live.ours) as FieldSet, evidence);
 }
 
+export const wantsStrict = ({ desired }: Claimant): boolean => desired.labels?.[STRICT_LABEL] !== undefined;
+
 /** They hold data that Tenon did not make. */
 const KEPT_WHEN_ADOPTED = new Set([
   '/Namespace',

@@ -43,15 +43,19 @@ export async function applyTargets(pass: Pass, targets: readonly Target[]): Prom
 
 /** What needs a request, by stage, and within a stage creates first. */
 function batchesOf(pass: Pass, targets: readonly Target[]): { creates: boolean; targets: Target[] }[] {
+  let replacesVolatile = false;
   const isRight = (target: Target) => {
     const live = target.shelf.get(target.wanted);
-    if (!live || target.claim.busy || stepFor(pass, target, live).action !== 'keep') return false;
+    if (!live || target.claim.busy || stepFor(pass, target, live).action !== 'keep') {
+      replacesVolatile ||= target.wanted.volatile;
+      return false;
+    }
     verify(target.claim, live);
     return isMarkedRight(pass, live);
   };
   const due = new Set(targets.filter((target) => !isRight(target)));
   // Keys and certificates of one render belong together, so none is replaced alone.
-  if ([...due].some(({ wanted }) => wanted.volatile)) {
+  if (replacesVolatile) {
     for (const target of targets) if (target.wanted.volatile) due.add(Object.assign(target, { force: true }));
   }
   const batches: { creates: boolean; targets: Target[] }[] = [];

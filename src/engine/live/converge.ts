@@ -4,7 +4,7 @@ import { explainWrite, immutableFields } from '../explain.ts';
 import { Failure, Reason } from '../failure.ts';
 import { looksTheSame, type Held } from '../held.ts';
 import { FIELD_MANAGER, formatMarks, MARKS_ANNOTATION, says, SHARED_UNIT, STRICT_LABEL } from '../marks.ts';
-import { decide, renderedDifferently, stamp, type Claimant, type Step } from '../plan.ts';
+import { decide, renderedDifferently, stamp, wantsStrict, type Claimant, type Step } from '../plan.ts';
 import type { Wanted } from '../wanted.ts';
 import { equipChild } from './children.ts';
 import type { Claim } from './claims.ts';
@@ -54,11 +54,9 @@ function isFiledUnder(unit: Unit, live: Held): boolean {
   return live.marks?.unit === unit.name || live.marks?.unit === SHARED_UNIT;
 }
 
-const wantsStrict = ({ claimant }: Pass) => claimant.desired.labels?.[STRICT_LABEL] !== undefined;
-
 /** Tenon's own marks follow the owner even where the content does not, as on a create-only object. */
 export function isMarkedRight(pass: Pass, live: Held): boolean {
-  return isFiledUnder(pass.unit, live) && live.strict === wantsStrict(pass);
+  return isFiledUnder(pass.unit, live) && live.strict === wantsStrict(pass.claimant);
 }
 
 export function verify(claim: Claim, live: Held): void {
@@ -241,5 +239,5 @@ async function write(
     for (const other of claim.wanters.keys()) if (other.owner !== unit.owner) runtime.queue.add(other, 'fresh');
   }
   // An apply does not remove a label that was patched on.
-  return claim.verified.strict && !wantsStrict(pass) ? correctMarks(pass, target, claim.verified) : 'done';
+  return claim.verified.strict && !wantsStrict(pass.claimant) ? correctMarks(pass, target, claim.verified) : 'done';
 }

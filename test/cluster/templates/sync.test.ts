@@ -190,6 +190,15 @@ test('passwords, times and keys stay as they are, and a restart writes nothing',
   expect(cluster.writesSince(mark).filter(({ uri }) => !uri.includes('dryRun'))).toEqual([]);
   await cluster.apply(instance(at('volatile'), undefined, { v: 'two' }));
   await has('random', { password, v: 'two' });
+
+  await cluster.settle();
+  const { data } = await cluster.get('ConfigMap', at('clock'));
+  await cluster.patch('ConfigMap', at('clock'), { metadata: { labels: { 'tenon.dev/strict': 'true' } } });
+  await annotate(cluster, TI, at('volatile'), { look: 'again' });
+  await eventually(async () => {
+    const clock = await cluster.get('ConfigMap', at('clock'));
+    expect([clock.metadata.labels['tenon.dev/strict'], clock.data]).toEqual([undefined, data]);
+  });
 });
 
 test('drift and deletions from while the operator was down are made good', async () => {

@@ -1,9 +1,10 @@
 // The writes of a rehearsal, each with what it changes.
-import { describeOwner, readMarks } from '../engine/marks.ts';
+import { describeOwner, readMarks, STRICT_LABEL } from '../engine/marks.ts';
 import { afterApply } from '../engine/offline/apply.ts';
 import type { Settled } from '../engine/offline/settle.ts';
 import type { Owner, Placement, Unit } from '../engine/offline/state.ts';
 import { compareText } from '../engine/listing.ts';
+import { wantsStrict } from '../engine/plan.ts';
 import { identityOf, refOf, type KubeObject, type ObjectRef } from '../kube/objects.ts';
 import { inParallel } from '../kube/parallel.ts';
 import { differingParts, diffValues, hidden } from './differences.ts';
@@ -32,6 +33,11 @@ export async function changesOf(rehearsal: Rehearsal): Promise<Change[]> {
     PARALLEL_READS,
     async (placement) => void changes.push(await describeWrite(placement, rehearsal)),
   );
+  for (const { action, before, claimant, wanted, unit } of placements.values()) {
+    if (action !== 'keep' || !before || before.strict === wantsStrict(claimant)) continue;
+    const remark = `only its label ${STRICT_LABEL} is ${before.strict ? 'removed' : 'added'}`;
+    changes.push({ ...entry('update', wanted, unit.owner), remark });
+  }
   for (const { unit, before, after } of amendments.values()) {
     changes.push({
       ...entry('update', refOf(before), unit.owner),

@@ -79,7 +79,8 @@ export function inspect(
     const top = { path: [], type: name === 'template' ? contextOf(functions) : undefined };
     inspector.body(body, { dot: top, variables: new Map([['$', top]]) }, true);
   }
-  const { result, extendsContext } = inspector;
+  const { result } = inspector;
+  const extendsContext = inspector.addsKeys && inspector.handsOnContext;
   return { ...result, findings: result.findings.filter(({ rule }) => rule !== 'unknown-field' || !extendsContext) };
 }
 
@@ -95,8 +96,9 @@ const functionOf = (operand: Operand) => (operand.kind === 'function' ? operand.
 
 class Inspector {
   readonly result: Inspection = { findings: [], reads: [], readsAll: false };
-  /** It adds keys to its context, so any field may be there. */
-  extendsContext = false;
+  /** If it does both, it may add keys to its context, and then any field may be there. */
+  addsKeys = false;
+  handsOnContext = false;
   readonly #functions: FunctionSet;
   readonly #assigned: ReadonlySet<string>;
   readonly #parameters: readonly DeclaredParameter[];
@@ -217,7 +219,8 @@ class Inspector {
     const passesTop = name !== 'include' && args.some(({ path }) => path?.length === 0);
     if (passesTop || args.some(({ path }) => path?.join() === this.#inputs)) this.result.readsAll = true;
     const takesContext = args.some(({ path }) => path?.length === 0 || path?.join() === 'instance');
-    if (takesContext && ADDS_KEYS.test(name)) this.extendsContext = true;
+    this.addsKeys ||= ADDS_KEYS.test(name);
+    this.handsOnContext ||= takesContext;
     if (SAFE_RESULTS.has(name)) return { safe: true };
     if (name === 'ternary') return { safe: args.slice(0, 2).every(({ safe }) => safe) };
     const format = name === 'printf' && operands[0]?.kind === 'string' ? operands[0].value : '';

@@ -20,6 +20,7 @@ const CASES = [
   ['{{ range .parameters.a }}{{ range .ports }}x{{ end }}{{ end }}', A, []],
   ['{{ quote .instance.nmae }}{{ quote .Values.x }}', [], ['unknown-field', 'unknown-field']],
   ['{{ $_ := set . "x" 1 }}{{ quote .x }}', [], []],
+  ['{{ $held := dict "root" $ }}{{ $_ := set $held.root "x" 1 }}{{ quote .x }}', [], []],
 ];
 
 const rulesIn = async (input) =>

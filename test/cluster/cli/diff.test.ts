@@ -21,7 +21,8 @@ async function versions() {
     ...(await cluster.list('Secret')),
     ...(await cluster.list('TemplateInstance')),
   ];
-  const marks = ({ annotations }) => annotations?.['tenon.dev/rendered'];
+  const marks = ({ annotations, labels }) =>
+    annotations?.['tenon.dev/rendered']?.concat(labels?.['tenon.dev/strict'] ?? '');
   return new Map(
     objects.map(({ kind, metadata }) => [`${kind} ${metadata.namespace}/${metadata.name}`, marks(metadata)]),
   );
@@ -281,4 +282,12 @@ test('a change to a Tenant shows the namespace that it makes and the objects tha
     'create ConfigMap c',
     'create Namespace acme-qa',
   ]);
+});
+
+test('a create-only object that only gains protection is in the plan', async () => {
+  const text = configMap('once', '{}', 'annotations: {tenon.dev/create-only: "true"}');
+  const once = template('once', text);
+  await expectPlanToHappen(once, instance('once', once));
+  const changes = await expectPlanToHappen(template('once', text, { sync: { mode: 'strict' } }));
+  expect(changes).toMatchObject([{ name: 'once', remark: 'only its label tenon.dev/strict is added' }]);
 });

@@ -92,9 +92,10 @@ export async function measure(rig, actor, run, capMs) {
 }
 
 /** One row of results. `sides.floor` and `sides.tenon` each do the work and return its timing. */
-export async function compare(rig, name, sides) {
-  const floor = await measure(rig, rig.floor, sides.floor);
-  return { name, floor, subject: await measure(rig, rig.tenon, sides.tenon) };
+export async function compare(rig, name, sides, order = ['floor', 'tenon']) {
+  const measured = {};
+  for (const side of order) measured[side] = await measure(rig, rig[side], sides[side]);
+  return { name, floor: measured.floor, subject: measured.tenon };
 }
 
 /** The bare client makes some requests on both sides, such as creating owners. They are timed, but not counted. */

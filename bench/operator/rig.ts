@@ -12,14 +12,11 @@ import { AuditLog } from './usage.ts';
 export const RELEASE = { name: 'tenon', namespace: 'tenon-system' };
 
 const TWIN_GROUP = 'floor.example.com';
+const READS = { apiGroups: ['tenantoperator.stakater.com'], resources: ['tenants'], verbs: ['get', 'list', 'watch'] };
 const WRITES = {
-  extraRules: [
-    {
-      apiGroups: [''],
-      resources: ['configmaps', 'secrets'],
-      verbs: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
-    },
-  ],
+  apiGroups: [''],
+  resources: ['configmaps', 'secrets'],
+  verbs: [...READS.verbs, 'create', 'patch', 'delete'],
 };
 
 export class Rig {
@@ -73,7 +70,8 @@ export class Rig {
   async startTenon() {
     if (!this.tenon) {
       const release = { ...RELEASE, webhookAddress: await freeAddress() };
-      await installChart(this.plane, release, { templates: WRITES, managedResources: WRITES });
+      const values = { templates: { extraRules: [WRITES, READS] }, managedResources: { extraRules: [WRITES] } };
+      await installChart(this.plane, release, values);
       const profiler = pathToFileURL(packagePath('bench/operator/profiler.mjs'));
       const env = this.options.profile ? { NODE_OPTIONS: `--import=${profiler}` } : {};
       this.tenon = Object.assign(await createOperator(this.plane, release, { env }), { account: RELEASE.name });

@@ -1,6 +1,7 @@
 // Tenants of three namespaces. The floor writes copies of what Tenon made for a first one, and the Tenant's status.
 import { OWNER_LABEL } from '../../src/engine/marks.ts';
 import { inParallel } from './bare-client.ts';
+import { extensionRows } from './extension.ts';
 import { NAMESPACE, range, ready } from './manifests.ts';
 import { compare, measure, sample, settle, timeUntil, withoutSetup } from './measure.ts';
 
@@ -79,4 +80,5 @@ export async function* tenantsScenario(rig) {
   const oneAtATime = (time) => () => sample(time, (taken) => taken < SAMPLES);
   const sides = { floor: oneAtATime(() => byFloor(1, atOnce)), tenon: oneAtATime(() => byTenon(1)) };
   yield withoutSetup(await compare(rig, 'One more tenant', sides));
+  yield* extensionRows(rig, TENANT, twin);
 }

@@ -51,9 +51,9 @@ describe('inputs', () => {
 test('a small render loads neither crypto nor streams, each of which takes a tenth of its time', async () => {
   const cwd = folderWith({
     'loaded.cjs': "process.on('exit', () => require('fs').writeSync(2, process.moduleLoadList.join('\\n')));",
+    'small.yaml': `${extension}---\n${tenants(2, 2)}`,
   });
-  const { status, stderr } = await tenon(['render', '-'], {
-    input: `${extension}---\n${tenants(2, 2)}`,
+  const { status, stderr } = await tenon(['render', 'small.yaml'], {
     cwd,
     env: { NODE_OPTIONS: '-r ./loaded.cjs' },
   });

@@ -190,14 +190,16 @@ test('passwords, times and keys stay as they are, and a restart writes nothing',
   expect(cluster.writesSince(mark).filter(({ uri }) => !uri.includes('dryRun'))).toEqual([]);
   await cluster.apply(instance(at('volatile'), undefined, { v: 'two' }));
   await has('random', { password, v: 'two' });
+});
 
-  await cluster.settle();
-  const { data } = await cluster.get('ConfigMap', at('clock'));
-  await cluster.patch('ConfigMap', at('clock'), { metadata: { labels: { 'tenon.dev/strict': 'true' } } });
-  await annotate(cluster, TI, at('volatile'), { look: 'again' });
+test('a generated key stays when only a label of its object is mended', async () => {
+  await install('key', configMapText('key', 'key: {{ genPrivateKey "ecdsa" | quote }}'));
+  const { data } = await cluster.get('ConfigMap', at('key'));
+  await cluster.patch('ConfigMap', at('key'), { metadata: { labels: { 'tenon.dev/strict': 'true' } } });
+  await annotate(cluster, TI, at('key'), { look: 'again' });
   await eventually(async () => {
-    const clock = await cluster.get('ConfigMap', at('clock'));
-    expect([clock.metadata.labels['tenon.dev/strict'], clock.data]).toEqual([undefined, data]);
+    const mended = await cluster.get('ConfigMap', at('key'));
+    expect([mended.metadata.labels['tenon.dev/strict'], mended.data]).toEqual([undefined, data]);
   });
 });
 
